@@ -1,19 +1,38 @@
 # Records what a real Hadoop does. Needs Java 17 and Maven; see README.md.
 
+HADOOP   ?= 3.5.0
 RELEASES ?= 3.3.5 3.4.0 3.4.1 3.4.2 3.4.3 3.5.0
 TABLES   ?= recorded/tables
+SAMPLE   ?= ../../yarnsm/sample
 MVN      ?= mvn --batch-mode --quiet
 
-.PHONY: tables clean
+CLUSTER := target/cluster/$(HADOOP)
+JAVA     = java -cp "$(CURDIR)/target/classes:$$(cat $(CLUSTER))"
+
+.PHONY: all tables sample descriptors classes clean
 .DELETE_ON_ERROR:
+
+all: tables sample descriptors
 
 tables: $(RELEASES:%=target/daemons/%)
 	java src/main/java/yarnsm/Tables.java $(TABLES) target/daemons $(RELEASES)
+
+# The hosts file replaces DNS, and turns this machine's own name into localhost.
+sample: classes
+	echo "127.0.0.1 localhost $$(hostname)" > target/hosts
+	$(JAVA) --add-opens java.base/java.lang=ALL-UNNAMED -Djava.net.preferIPv4Stack=true \
+	  -Djdk.net.hosts.file="$(CURDIR)/target/hosts" -Duser.timezone=UTC yarnsm.Sample $(SAMPLE)
+
+descriptors: classes
+	$(JAVA) yarnsm.Descriptors recorded/descriptors.binpb
+
+classes:
+	$(MVN) -Dhadoop.version=$(HADOOP) compile dependency:build-classpath -Dmdep.outputFile=$(CLUSTER)
 
 clean:
 	rm -rf target
 
 # The classpath of one release's ResourceManager and NodeManager.
 target/daemons/%: pom.xml
-	$(MVN) -Dhadoop.version=$* dependency:build-classpath -Dmdep.outputFile=$@
+	$(MVN) -Dhadoop.version=$* -Ddaemons.only dependency:build-classpath -Dmdep.outputFile=$@
 	@touch $@
