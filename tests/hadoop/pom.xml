@@ -81,6 +81,12 @@
           <artifactId>junit-jupiter-api</artifactId>
           <version>5.13.3</version>
         </dependency>
+        <!-- The tests jars of releases before 3.5.0 use JUnit 4. -->
+        <dependency>
+          <groupId>junit</groupId>
+          <artifactId>junit</artifactId>
+          <version>4.13.2</version>
+        </dependency>
         <dependency>
           <groupId>org.mockito</groupId>
           <artifactId>mockito-core</artifactId>
