@@ -1,0 +1,25 @@
+import os
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+settings.load_profile("seeded")
+
+SHARED = Path(__file__).parents[2] / "shared"
+
+
+@pytest.fixture(scope="session")
+def shared():
+    """The reference material that lies beside the checkout."""
+    if not (SHARED / "hadoop").is_dir():
+        pytest.skip("needs the reference material in ../shared")
+    return SHARED
+
+
+def pytest_sessionfinish(session):
+    """CI installs everything, so there a skipped test is a hole."""
+    reporter = session.config.pluginmanager.get_plugin("terminalreporter")
+    if os.environ.get("YARNSM_NO_SKIPS") and reporter and reporter.stats.get("skipped"):
+        session.exitstatus = pytest.ExitCode.TESTS_FAILED

@@ -1,0 +1,1 @@
+"""Apache Hadoop YARN's lifecycles as a Python engine."""

@@ -1,0 +1,109 @@
+"""What a chart is about: states, events, the entities that live through them, and their steps."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Hashable
+from enum import StrEnum, auto
+from typing import Any, ClassVar, Generic, NamedTuple, TypeVar
+
+from attrs import define, field
+
+_WORD_BOUNDARY = re.compile(r"(?<=[a-z0-9])(?=[A-Z])")
+
+
+class State(StrEnum):
+    """Base of every state enum. A member equals its own name."""
+
+    @staticmethod
+    def _generate_next_value_(name: str, start: int, count: int, last_values: list[str]) -> str:
+        return name
+
+    def __repr__(self) -> str:
+        return self.name
+
+
+class Outcome(StrEnum):
+    HANDLED = auto()
+    IGNORED = auto()
+    INVALID = auto()
+
+
+@define(eq=False, repr=False)
+class Entity:
+    """Something that lives through a chart."""
+
+    machine: ClassVar[str]
+
+    id: Hashable
+    state: State = field(init=False)
+    public_state: State = field(init=False)
+    """The state that reports show."""
+    bound_for: State | None = field(init=False, default=None)
+    """The `then` of the last row that had one: where a waiting state will lead."""
+    entered_at: int = field(init=False, default=0)
+    history: list[Step] = field(init=False, factory=list)
+    """The latest changes of state and invalid events, oldest first."""
+    _time_spent: dict[State, int] = field(init=False, factory=dict)
+
+    def time_in_states(self, now: int) -> dict[State, int]:
+        """Milliseconds in each state since creation, however much history was dropped."""
+        so_far = self._time_spent.get(self.state, 0) + max(now - self.entered_at, 0)
+        return {**self._time_spent, self.state: so_far}
+
+    def remember(self, step: Step, limit: int) -> None:
+        if step.target is not step.source:
+            stay = max(step.time - self.entered_at, 0)
+            self._time_spent[step.source] = self._time_spent.get(step.source, 0) + stay
+            self.entered_at = step.time
+        self.history.append(step)
+        if len(self.history) > limit:
+            del self.history[0]
+
+    def __repr__(self) -> str:
+        return f"<{self.machine} {self.id} {self.state}>"
+
+
+EntityT = TypeVar("EntityT", bound=Entity)
+
+
+class Event(Generic[EntityT]):
+    """Something that happens to one entity. `AttemptFailed` is named ATTEMPT_FAILED."""
+
+    __slots__ = ()
+
+    machine: ClassVar[str]
+    name: ClassVar[str]
+
+    def __init_subclass__(cls) -> None:
+        super().__init_subclass__()
+        cls.name = event_name(cls)
+
+    @classmethod
+    def applies_to(cls, entity: EntityT) -> bool:
+        """Whether the event is of the entity's machine. Also ties the two for type checkers."""
+        return cls.machine == entity.machine
+
+
+def event_name(cls: type) -> str:
+    return _WORD_BOUNDARY.sub("_", cls.__name__).upper()
+
+
+class Step(NamedTuple):
+    """One event meeting one entity."""
+
+    time: int
+    id: Hashable
+    event: Event[Any]
+    source: State
+    target: State
+    outcome: Outcome
+
+    @property
+    def machine(self) -> str:
+        return self.event.machine
+
+    def __str__(self) -> str:
+        if self.target is self.source:
+            return f"{self.id}: {self.event.name} {self.outcome} in {self.source}"
+        return f"{self.id}: {self.source} -> {self.target} on {self.event.name}"
