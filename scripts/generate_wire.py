@@ -7,6 +7,7 @@ protoc's, which every supported protobuf has, without that check.
 
 import argparse
 import hashlib
+import re
 import subprocess
 import sys
 import tempfile
@@ -69,6 +70,10 @@ def render_module(file: FileDescriptorProto) -> str:
 
 def tighten(stub: str) -> str:
     """Make one of protoc's stubs pass `mypy --strict`."""
+    if "\n    bytes: " in stub:  # a field of this name hides the type
+        stub = "import builtins as _builtins\n" + re.sub(
+            r"(: |\[)bytes\b", r"\1_builtins.bytes", stub
+        )
     return stub.replace(", _Mapping]", ", _Mapping[str, object]]")
 
 
