@@ -5,7 +5,8 @@ from __future__ import annotations
 import re
 from collections.abc import Hashable
 from enum import StrEnum, auto
-from typing import Any, ClassVar, Generic, NamedTuple, TypeVar
+from types import ModuleType
+from typing import TYPE_CHECKING, Any, ClassVar, Generic, NamedTuple, TypeVar
 
 from attrs import define, field
 
@@ -75,6 +76,12 @@ class Event(Generic[EntityT]):
     machine: ClassVar[str]
     name: ClassVar[str]
 
+    if TYPE_CHECKING:
+
+        @property
+        def id(self) -> Hashable:
+            """The entity's id: every event's first field."""
+
     def __init_subclass__(cls) -> None:
         super().__init_subclass__()
         cls.name = event_name(cls)
@@ -87,6 +94,17 @@ class Event(Generic[EntityT]):
 
 def event_name(cls: type) -> str:
     return _WORD_BOUNDARY.sub("_", cls.__name__).upper()
+
+
+def events_in(module: ModuleType) -> tuple[type[Event[Any]], ...]:
+    """The event classes that a module defines, in order, without their common base."""
+    found = [
+        value
+        for value in vars(module).values()
+        if isinstance(value, type) and issubclass(value, Event)
+        if value.__module__ == module.__name__
+    ]
+    return tuple(event for event in found if not any(event in other.__bases__ for other in found))
 
 
 class Step(NamedTuple):
@@ -103,7 +121,11 @@ class Step(NamedTuple):
     def machine(self) -> str:
         return self.event.machine
 
-    def __str__(self) -> str:
+    @property
+    def summary(self) -> str:
         if self.target is self.source:
-            return f"{self.id}: {self.event.name} {self.outcome} in {self.source}"
-        return f"{self.id}: {self.source} -> {self.target} on {self.event.name}"
+            return f"{self.event.name} {self.outcome} in {self.source}"
+        return f"{self.source} -> {self.target} on {self.event.name}"
+
+    def __str__(self) -> str:
+        return f"{self.id}: {self.summary}"

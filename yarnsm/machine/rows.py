@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
-from typing import Any, Generic, Protocol, TypeVar, cast
+from typing import TYPE_CHECKING, Any, Generic, Never, Protocol, TypeVar, cast
 
 from attrs import frozen
 
@@ -15,6 +15,12 @@ StateT = TypeVar("StateT", bound=State)
 StateT_co = TypeVar("StateT_co", bound=State, covariant=True)
 _Event_co = TypeVar("_Event_co", covariant=True)
 _Entity_contra = TypeVar("_Entity_contra", contravariant=True)
+
+if TYPE_CHECKING:
+    import typing_extensions
+
+    # A row that names no state fits any table.
+    _Target = typing_extensions.TypeVar("_Target", bound=State, default=Never)
 
 
 class EventClass(Protocol[_Entity_contra, _Event_co]):
@@ -49,10 +55,10 @@ def on(
     event: EventClass[EntityT, EventT],
     *,
     when: Callable[[EntityT, EventT, Any], bool] | None = None,
-    to: StateT | None = None,
-    then: StateT | None = None,
+    to: _Target | None = None,
+    then: _Target | None = None,
     do: Callable[[EntityT, EventT, Any], None] | None = None,
-) -> Row[EntityT, StateT]:
+) -> Row[EntityT, _Target]:
     """Handle `event` if the guard `when` passes: run `do`, then move `to` a state, or stay.
 
     Of the rows for one event, the first whose guard passes wins, and the last has no guard.

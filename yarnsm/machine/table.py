@@ -5,6 +5,7 @@ from __future__ import annotations
 
 from enum import StrEnum, auto
 from functools import cached_property
+from typing import Any
 
 from attrs import frozen
 
@@ -51,7 +52,7 @@ class Table:
         return notebook_bundle(self)
 
 
-def notebook_bundle(chart_or_table: object) -> dict[str, str]:
+def notebook_bundle(chart_or_table: Any) -> dict[str, str]:
     from yarnsm import diagrams
 
     return diagrams.notebook_bundle(chart_or_table)

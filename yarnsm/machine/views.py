@@ -58,7 +58,7 @@ def _arcs_from(
     while paths:
         here = paths.pop(0)
         for event, row in _possible_rows(chart, here):
-            there = _advance(here, event, row)
+            there = _advance(here, event, row, shows)
             if (target := shows[there.state]) is not None:
                 first, *later = there.events
                 yield Arc(source, first, str(target), there.guard, row.kind)
@@ -70,12 +70,16 @@ def _arcs_from(
                 paths.append(there)
 
 
-def _advance(here: _Wait, event: str, row: Row[Any, Any]) -> _Wait:
+def _advance(
+    here: _Wait, event: str, row: Row[Any, Any], shows: Mapping[State, State | None]
+) -> _Wait:
     if not here.events:
         return _Wait(row.target or here.state, row.then, (event,), row.guard_name)
     if row.target is None and row.then is None:
         return here
-    guard = f"then {event}" if row.then is not None else here.guard
+    expected = here.bound_for and shows[here.bound_for]
+    decided = shows[row.then or row.target or here.state] not in (None, expected)
+    guard = f"then {event}" if decided else here.guard
     return _Wait(row.target or here.state, row.then or here.bound_for, (*here.events, event), guard)
 
 

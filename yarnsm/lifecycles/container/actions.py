@@ -1,0 +1,139 @@
+"""What a container does on its way through the ResourceManager's table."""
+
+from __future__ import annotations
+
+from attrs import evolve
+
+from yarnsm.lifecycles import effects
+from yarnsm.lifecycles.app import events as to_app
+from yarnsm.lifecycles.attempt import events as to_attempt
+from yarnsm.lifecycles.container import events, ledger, updates
+from yarnsm.lifecycles.container.entity import RMContainer
+from yarnsm.lifecycles.container.events import ContainerEvent
+from yarnsm.lifecycles.context import Context
+from yarnsm.lifecycles.effects import Timer
+from yarnsm.lifecycles.node import events as to_node
+from yarnsm.records import ContainerState, ContainerStatus, ContainerUpdateType, ExitStatus
+
+Withdrawal = events.Kill | events.Released | events.Expire
+
+
+def reserve(container: RMContainer, event: events.Reserved, ctx: Context) -> None:
+    container.reserved_resource = event.resource or container.allocation.resource
+
+
+def allocate(container: RMContainer, event: events.Start, ctx: Context) -> None:
+    _grant(container)
+    container.app.newly_allocated[container.id] = container
+    ctx.send(to_attempt.ContainerAllocated(container.id.attempt_id, container.id))
+
+
+def acquire(container: RMContainer, event: events.Acquired, ctx: Context) -> None:
+    container.app.newly_allocated.pop(container.id, None)
+    expiry, expire = ctx.settings.allocation_expiry, events.Expire(container.id)
+    ctx.emit(effects.StartTimer(container.id, Timer.ALLOCATION, expiry, expire))
+    ctx.send(to_app.AppRunningOnNode(container.app.id, container.node.id, only_acquired=True))
+
+
+def acquire_unscheduled(container: RMContainer, event: events.Acquired, ctx: Context) -> None:
+    """It was allocated elsewhere, by distributed scheduling."""
+    _grant(container)
+    acquire(container, event, ctx)
+
+
+def note_launch(container: RMContainer, event: events.Launched, ctx: Context) -> None:
+    ctx.emit(effects.StopTimer(container.id, Timer.ALLOCATION))
+
+
+def acquire_update(
+    container: RMContainer, event: events.AcquireUpdatedContainer, ctx: Context
+) -> None:
+    container.app.newly_updated.pop(container.id, None)
+    if event.increased:
+        expiry, undo = ctx.settings.allocation_expiry, updates.RollBackIncrease(container.id)
+        ctx.emit(effects.StartTimer(container.id, Timer.INCREASE, expiry, undo))
+
+
+def confirm_size(container: RMContainer, event: events.NmDoneChangeResource, ctx: Context) -> None:
+    granted, node_id = container.allocation.resource, container.node.id
+    if granted.fits_in(event.resource):
+        container.confirmed_resource = granted
+        ctx.emit(effects.StopTimer(container.id, Timer.INCREASE))
+        if granted != event.resource:  # it was decreased again meanwhile
+            decrease = ContainerUpdateType.DECREASE_RESOURCE
+            ctx.send(to_node.UpdateContainer(node_id, container.allocation, decrease))
+    elif event.resource.fits_in(granted):  # the first of several increases
+        container.confirmed_resource = container.confirmed_resource.maximum(event.resource)
+    else:
+        ctx.send(to_node.CleanupContainer(node_id, container.id))
+
+
+def recover_running(container: RMContainer, event: events.Recover, ctx: Context) -> None:
+    _restore(container, event)
+    ledger.hold(container)
+    ctx.send(to_app.AppRunningOnNode(container.app.id, container.node.id))
+
+
+def recover_completed(container: RMContainer, event: events.Recover, ctx: Context) -> None:
+    _restore(container, event)
+    _finish(container, event.report.status, ctx)
+
+
+def complete(container: RMContainer, event: events.Finished, ctx: Context) -> None:
+    status = event.status
+    if status.container_id != container.id or status.state is None:
+        status = evolve(status, container_id=container.id, state=ContainerState.C_COMPLETE)
+    _finish(container, status, ctx)
+
+
+def withdraw(container: RMContainer, event: Withdrawal, ctx: Context) -> None:
+    """Take back a container that its master never saw."""
+    _finish(container, _status_of(event), ctx)
+
+
+def stop(container: RMContainer, event: Withdrawal, ctx: Context) -> None:
+    """Take back a container that may be running."""
+    ctx.send(to_node.CleanupContainer(container.node.id, container.id))
+    _finish(container, _status_of(event), ctx)
+
+
+def drop(container: RMContainer, event: ContainerEvent, ctx: Context) -> None:
+    """It never had resources, so its attempt is not told."""
+    container.reserved_resource = None
+    ledger.close(container, ctx)
+
+
+def _grant(container: RMContainer) -> None:
+    container.reserved_resource = None
+    ledger.hold(container)
+    if attempt := container.app.current_attempt:
+        attempt.allocated_containers += 1
+
+
+def _restore(container: RMContainer, event: events.Recover) -> None:
+    container.creation_time = event.report.creation_time or container.creation_time
+    attempt = container.app.current_attempt
+    master = attempt.master_container if attempt else None
+    container.is_master = master is not None and master.id == container.id
+
+
+def _status_of(event: Withdrawal) -> ContainerStatus:
+    match event:
+        case events.Kill():
+            exit_status, text = event.exit_status, event.diagnostics
+        case events.Released():
+            exit_status, text = ExitStatus.ABORTED.value, "Container released by application"
+        case events.Expire():
+            exit_status, text = ExitStatus.ABORTED.value, "Container expired since it was unused"
+    return ContainerStatus(event.id, ContainerState.C_COMPLETE, None, exit_status, text)
+
+
+def _finish(container: RMContainer, status: ContainerStatus, ctx: Context) -> None:
+    container.finish_time, container.finished_status = ctx.now, status
+    if not container.running:
+        ctx.emit(effects.StopTimer(container.id, Timer.ALLOCATION))
+    if container.allocation.version:
+        ctx.emit(effects.StopTimer(container.id, Timer.INCREASE))
+    ledger.charge(container, status.exit_status)
+    ledger.close(container, ctx)
+    ctx.send(to_attempt.ContainerFinished(container.id.attempt_id, container.node.id, status))

@@ -1,0 +1,60 @@
+"""A container, as the ResourceManager knows it."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from enum import auto
+from typing import TYPE_CHECKING
+
+from attrs import define
+
+from yarnsm import machine
+from yarnsm.lifecycles.inputs import YarnEntity
+from yarnsm.records import Container, ContainerId, ContainerStatus, ExecutionType, Resource
+
+if TYPE_CHECKING:
+    from yarnsm.lifecycles.app import App
+    from yarnsm.lifecycles.node import Node
+
+
+class State(machine.State):
+    NEW = auto()
+    RESERVED = auto()
+    ALLOCATED = auto()
+    ACQUIRED = auto()
+    RUNNING = auto()
+    COMPLETED = auto()
+    EXPIRED = auto()
+    RELEASED = auto()
+    KILLED = auto()
+
+
+@define(eq=False, repr=False, kw_only=True)
+class RMContainer(YarnEntity):
+    machine = "container"
+
+    id: ContainerId
+    app: App
+    node: Node
+    allocation: Container
+    confirmed_resource: Resource
+    """The size that its node last vouched for, to which an unused increase rolls back."""
+    creation_time: int
+    finish_time: int = 0
+    is_master: bool = False
+    holds_resources: bool = False
+    reserved_resource: Resource | None = None
+    finished_status: ContainerStatus | None = None
+
+    @property
+    def running(self) -> bool:
+        return self.state is State.RUNNING
+
+    @property
+    def guaranteed(self) -> bool:
+        return self.allocation.execution_type != ExecutionType.OPPORTUNISTIC
+
+    def resource_seconds(self, until: int) -> Mapping[str, int]:
+        """From creation, not launch, and rounded down for each container as Hadoop does."""
+        held = max(until - self.creation_time, 0)
+        return {name: n * held // 1000 for name, n in self.allocation.resource.amounts().items()}

@@ -1,0 +1,57 @@
+"""Which application and node hold a container, and what it has cost."""
+
+from __future__ import annotations
+
+from yarnsm.lifecycles import effects
+from yarnsm.lifecycles.container.entity import RMContainer
+from yarnsm.lifecycles.context import Context
+from yarnsm.records import ExitStatus
+
+
+def hold(container: RMContainer) -> None:
+    container.holds_resources = True
+    if container.guaranteed:
+        container.node.used += container.allocation.resource
+
+
+def free(container: RMContainer) -> None:
+    container.holds_resources = False
+    if container.guaranteed:
+        container.node.used -= container.allocation.resource
+
+
+def charge(container: RMContainer, exit_status: int | None) -> None:
+    """The current attempt pays, even for a container that an earlier one started."""
+    attempt = container.app.current_attempt
+    if attempt is None:
+        return
+    spent = container.resource_seconds(container.finish_time)
+    for name, seconds in spent.items():
+        attempt.spent_resource_seconds[name] += seconds
+    if exit_status == ExitStatus.PREEMPTED:
+        attempt.preempted_resource_seconds.update(spent)
+        attempt.preempted_resources += container.allocation.resource
+        attempt.master_preempted |= container.is_master
+        attempt.preempted_tasks += not container.is_master
+
+
+def unlist(container: RMContainer) -> None:
+    app = container.app
+    del app.containers[container.id], container.node.containers[container.id]
+    app.newly_allocated.pop(container.id, None)
+    app.newly_updated.pop(container.id, None)
+
+
+def close(container: RMContainer, ctx: Context) -> None:
+    """Take an ended container off the books, and forget the oldest one beyond the limit."""
+    if container.holds_resources:
+        free(container)
+        acquired = container.id not in container.app.newly_allocated
+        ctx.emit(effects.FreeContainer(container.id, container.allocation, acquired))
+    unlist(container)
+    container.app.ended_containers[container.id] = None
+    ctx.completed_containers.append(container.id)
+    if len(ctx.completed_containers) > ctx.settings.max_completed_containers:
+        oldest = ctx.containers.get(ctx.completed_containers.popleft())
+        if oldest is not None and oldest.id in oldest.app.ended_containers:
+            del ctx.containers[oldest.id], oldest.app.ended_containers[oldest.id]

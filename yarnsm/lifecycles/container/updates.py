@@ -1,0 +1,99 @@
+"""Changes to a container that are outside its chart."""
+
+from __future__ import annotations
+
+from attrs import evolve
+
+from yarnsm.lifecycles.container import ledger
+from yarnsm.lifecycles.container.entity import RMContainer, State
+from yarnsm.lifecycles.context import Context, require
+from yarnsm.lifecycles.inputs import Creation, RefusedError, Update
+from yarnsm.lifecycles.node import events as to_node
+from yarnsm.records import (
+    Container,
+    ContainerId,
+    ContainerUpdateType,
+    ExecutionType,
+    Resource,
+    record,
+)
+
+_NEW_EXECUTION_TYPE = {
+    ContainerUpdateType.PROMOTE_EXECUTION_TYPE: ExecutionType.GUARANTEED,
+    ContainerUpdateType.DEMOTE_EXECUTION_TYPE: ExecutionType.OPPORTUNISTIC,
+}
+
+
+@record
+class Create(Creation[RMContainer]):
+    machine = "container"
+    allocation: Container
+
+    @property
+    def id(self) -> ContainerId:
+        return self.allocation.id
+
+    def build(self, ctx: Context) -> RMContainer:
+        container = RMContainer(
+            id=self.id,
+            app=require(ctx.apps, "app", self.id.application_id),
+            node=require(ctx.nodes, "node", self.allocation.node_id),
+            allocation=self.allocation,
+            confirmed_resource=self.allocation.resource,
+            creation_time=ctx.now,
+        )
+        container.app.containers[self.id] = container.node.containers[self.id] = container
+        return container
+
+
+@record
+class _ContainerUpdate(Update[RMContainer]):
+    machine = "container"
+    id: ContainerId
+
+
+@record
+class Unreserve(_ContainerUpdate):
+    """Withdraw a reservation. As in Hadoop there is no transition, and the id is free again."""
+
+    def apply(self, container: RMContainer, ctx: Context) -> None:
+        if container.state is not State.RESERVED:
+            raise RefusedError(f"container {self.id} is {container.state}, not RESERVED")
+        ledger.unlist(container)
+        del ctx.containers[self.id]
+
+
+@record
+class Resize(_ContainerUpdate):
+    """Change a running container's size or execution type."""
+
+    update_type: ContainerUpdateType
+    resource: Resource | None = None
+
+    def apply(self, container: RMContainer, ctx: Context) -> None:
+        if not container.holds_resources:
+            raise RefusedError(f"container {self.id} is {container.state}, so it can't be updated")
+        old = container.allocation
+        ledger.free(container)
+        container.allocation = evolve(
+            old,
+            resource=self.resource or old.resource,
+            execution_type=_NEW_EXECUTION_TYPE.get(self.update_type, old.execution_type),
+            version=(old.version or 0) + 1,
+        )
+        ledger.hold(container)
+        container.app.newly_updated[self.id] = self.update_type
+        decreased = self.update_type == ContainerUpdateType.DECREASE_RESOURCE
+        # For any other change the master tells the node, unless the cluster does it for them.
+        if decreased or ctx.settings.auto_update_containers:
+            ctx.send(to_node.UpdateContainer(old.node_id, container.allocation, self.update_type))
+
+
+@record
+class RollBackIncrease(_ContainerUpdate):
+    """An increase was granted, and its node never heard of it."""
+
+    def apply(self, container: RMContainer, ctx: Context) -> None:
+        confirmed, granted = container.confirmed_resource, container.allocation.resource
+        if container.holds_resources and confirmed != granted and confirmed.fits_in(granted):
+            Resize(self.id, ContainerUpdateType.DECREASE_RESOURCE, confirmed).apply(container, ctx)

@@ -1,0 +1,96 @@
+"""What guards may see and actions may do."""
+
+from __future__ import annotations
+
+from collections import deque
+from collections.abc import Hashable, Mapping
+from typing import TYPE_CHECKING, Any, Protocol, TypeVar
+
+from yarnsm.lifecycles.inputs import UnknownEntityError
+
+if TYPE_CHECKING:
+    from yarnsm.lifecycles.app import App
+    from yarnsm.lifecycles.attempt import Attempt
+    from yarnsm.lifecycles.container import RMContainer
+    from yarnsm.lifecycles.effects import Effect, Request
+    from yarnsm.lifecycles.inputs import Input, YarnEntity
+    from yarnsm.lifecycles.nm_app import NMApp
+    from yarnsm.lifecycles.nm_container import NMContainer
+    from yarnsm.lifecycles.node import Node
+    from yarnsm.lifecycles.settings import Settings
+    from yarnsm.records import ApplicationAttemptId, ApplicationId, ContainerId, NodeId
+
+E = TypeVar("E")
+
+
+class View(Protocol):
+    """The time, the settings and the entities, to read only. An Engine is one too."""
+
+    @property
+    def now(self) -> int: ...
+    @property
+    def settings(self) -> Settings: ...
+    @property
+    def apps(self) -> Mapping[ApplicationId, App]: ...
+    @property
+    def attempts(self) -> Mapping[ApplicationAttemptId, Attempt]: ...
+    @property
+    def containers(self) -> Mapping[ContainerId, RMContainer]: ...
+    @property
+    def nodes(self) -> Mapping[NodeId, Node]: ...
+    @property
+    def nm_containers(self) -> Mapping[ContainerId, NMContainer]: ...
+    @property
+    def nm_apps(self) -> Mapping[ApplicationId, NMApp]: ...
+
+
+class Context:
+    """A View through which an action also raises events and emits effects."""
+
+    def __init__(self, settings: Settings) -> None:
+        self.now = 0
+        self.settings = settings
+        self.apps: dict[ApplicationId, App] = {}
+        self.attempts: dict[ApplicationAttemptId, Attempt] = {}
+        self.containers: dict[ContainerId, RMContainer] = {}
+        self.nodes: dict[NodeId, Node] = {}
+        self.nm_containers: dict[ContainerId, NMContainer] = {}
+        self.nm_apps: dict[ApplicationId, NMApp] = {}
+        self.entities: dict[str, dict[Any, Any]] = {
+            "app": self.apps,
+            "attempt": self.attempts,
+            "container": self.containers,
+            "node": self.nodes,
+            "nm-container": self.nm_containers,
+            "nm-app": self.nm_apps,
+        }
+        # In order of completion, which is the order of eviction.
+        self.completed_apps: deque[ApplicationId] = deque()
+        self.completed_containers: deque[ContainerId] = deque()
+        self.queue: deque[Input] = deque()
+        self.effects: list[Effect] = []
+        self.initial_states: dict[str, tuple[Any, Any]] = {}
+
+    def send(self, input: Input) -> None:
+        """Queue an event, to be handled after this one and those already queued."""
+        self.queue.append(input)
+
+    def emit(self, effect: Effect) -> None:
+        self.effects.append(effect)
+
+    def ask(self, entity: YarnEntity, request: Request) -> None:
+        """Emit an effect whose answer the entity waits for."""
+        entity.awaiting += (request,)
+        self.effects.append(request)
+
+    def add(self, entity: YarnEntity) -> None:
+        entity.state, entity.public_state = self.initial_states[entity.machine]
+        entity.entered_at = self.now
+        self.entities[entity.machine][entity.id] = entity
+
+
+def require(entities: Mapping[Any, E], machine: str, id: Hashable) -> E:
+    try:
+        return entities[id]
+    except KeyError:
+        raise UnknownEntityError(machine, id) from None

@@ -1,0 +1,268 @@
+"""What an engine asks of its host. A host may ignore any effect that it has no use for."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable, Sequence
+from enum import StrEnum, auto
+from typing import Any, ClassVar
+
+from attrs import field
+
+from yarnsm.lifecycles.inputs import Input
+from yarnsm.machine import Event
+from yarnsm.records import (
+    ApplicationAttemptId,
+    ApplicationId,
+    Container,
+    ContainerId,
+    ContainerLaunchContext,
+    LocalResource,
+    NodeId,
+    ResourceRequest,
+    StoredApplication,
+    StoredAttempt,
+    record,
+)
+
+
+@record
+class Effect:
+    id: Hashable
+    """The entity that it is about."""
+
+
+@record
+class Request(Effect):
+    """An effect that an entity may wait on."""
+
+    other_answers: ClassVar[tuple[str, ...]] = ()
+    """The names of the events that answer it in place of `reply`."""
+
+    reply: Event[Any] | None = field(default=None, kw_only=True, repr=False)
+    """What to send once it is done, if anything."""
+
+    def answered_by(self, event: Event[Any]) -> bool:
+        return type(event) is type(self.reply) or event.name in self.other_answers
+
+
+# For the clock
+
+
+class Timer(StrEnum):
+    LIFETIME = auto()
+    LOG_AGGREGATION = auto()
+    MASTER = auto()
+    ALLOCATION = auto()
+    INCREASE = auto()
+    NODE = auto()
+    DECOMMISSIONING = auto()
+    RELAUNCH = auto()
+
+
+@record
+class StartTimer(Effect):
+    """Send `then` in `after` milliseconds. Replaces the entity's timer of the same name."""
+
+    timer: str
+    after: int
+    then: Input
+
+
+@record
+class StopTimer(Effect):
+    timer: str
+
+
+# For the state store
+
+
+@record
+class SaveApplication(Request):
+    other_answers = ("APP_SAVE_FAILED",)
+    id: ApplicationId
+    stored: StoredApplication = field(repr=False)
+
+
+@record
+class SaveAttempt(Request):
+    id: ApplicationAttemptId
+    stored: StoredAttempt = field(repr=False)
+
+
+@record
+class DeleteAttempt(Effect):
+    id: ApplicationAttemptId
+
+
+@record
+class DeleteApplication(Effect):
+    """The engine has evicted it, with its attempts and containers."""
+
+    id: ApplicationId
+
+
+# For the scheduler
+
+
+@record
+class AddApplication(Request):
+    """Accept or reject it. With no `reply`, it had been accepted before a restart."""
+
+    other_answers = ("APP_REJECTED",)
+    id: ApplicationId
+
+
+@record
+class RemoveApplication(Effect):
+    id: ApplicationId
+
+
+@record
+class AddAttempt(Request):
+    id: ApplicationAttemptId
+
+
+@record
+class RemoveAttempt(Effect):
+    """Drop its asks. The engine ends its containers."""
+
+    id: ApplicationAttemptId
+
+
+@record
+class RequestMaster(Request):
+    """Allocate one container for the attempt's master, on none of the hosts to `avoid`."""
+
+    other_answers = ("CONTAINER_ALLOCATED",)
+    id: ApplicationAttemptId
+    requests: Sequence[ResourceRequest]
+    avoid: Sequence[str] = ()
+
+
+@record
+class AddNode(Effect):
+    id: NodeId
+
+
+@record
+class RemoveNode(Effect):
+    """Place nothing more there. The engine ends its containers."""
+
+    id: NodeId
+
+
+@record
+class OfferNode(Effect):
+    """The node has just been heard from, so this is the time to place containers on it."""
+
+    id: NodeId
+
+
+@record
+class FreeContainer(Effect):
+    """The container has ended, and its resources are free again."""
+
+    id: ContainerId
+    allocation: Container = field(repr=False)
+    acquired: bool
+    """If not, the master never saw it, and still wants what it had asked for."""
+
+
+# For the launcher of masters
+
+
+@record
+class LaunchMaster(Request):
+    other_answers = ("LAUNCH_FAILED", "REGISTERED")
+    id: ApplicationAttemptId
+    container: Container
+    launch_context: ContainerLaunchContext | None = field(repr=False)
+
+
+@record
+class StopMaster(Effect):
+    id: ApplicationAttemptId
+    container: Container
+
+
+# For a NodeManager
+
+
+@record
+class StartLogHandling(Request):
+    other_answers = ("APPLICATION_LOG_HANDLING_FAILED",)
+    id: ApplicationId
+
+
+@record
+class FinishLogHandling(Request):
+    other_answers = ("APPLICATION_LOG_HANDLING_FAILED",)
+    id: ApplicationId
+
+
+@record
+class PrepareApplication(Request):
+    id: ApplicationId
+
+
+@record
+class CleanUpApplication(Request):
+    id: ApplicationId
+
+
+@record
+class Localize(Request):
+    """Fetch one resource into the container's working folder, under the name `link`."""
+
+    other_answers = ("RESOURCE_FAILED",)
+    id: ContainerId
+    link: str
+    resource: LocalResource
+
+    def answered_by(self, event: Event[Any]) -> bool:
+        return getattr(event, "link", None) == self.link
+
+
+@record
+class LaunchProcess(Request):
+    """Start the container's process once there is room, or find it again if `recovering`."""
+
+    other_answers = ("CONTAINER_EXITED_WITH_FAILURE", "CONTAINER_KILLED_ON_REQUEST")
+    id: ContainerId
+    launch_context: ContainerLaunchContext
+    recovering: bool = False
+
+
+@record
+class StopProcess(Request):
+    """End the process and its children. With no `reply`, the process itself has exited."""
+
+    other_answers = ("CONTAINER_EXITED_WITH_SUCCESS", "CONTAINER_EXITED_WITH_FAILURE")
+    id: ContainerId
+
+
+@record
+class PauseProcess(Request):
+    id: ContainerId
+
+
+@record
+class ResumeProcess(Request):
+    id: ContainerId
+
+
+@record
+class ResizeProcess(Effect):
+    id: ContainerId
+    allocation: Container
+
+
+@record
+class CleanUpContainer(Request):
+    id: ContainerId
+
+
+@record
+class ContainerDone(Effect):
+    id: ContainerId
+    exit_status: int

@@ -1,0 +1,79 @@
+"""What an engine takes besides events: creations, and updates for which Hadoop has no event."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable
+from typing import TYPE_CHECKING, Any, ClassVar, Generic
+
+from attrs import define, field
+
+from yarnsm.errors import YarnsmError
+from yarnsm.machine import Entity, Event
+from yarnsm.machine.model import EntityT, event_name
+
+if TYPE_CHECKING:
+    from yarnsm.lifecycles.context import Context
+    from yarnsm.lifecycles.effects import Request
+
+
+class RefusedError(YarnsmError):
+    """An input that does not apply. It changed nothing."""
+
+
+class UnknownEntityError(RefusedError, LookupError):
+    def __init__(self, machine: str, id: Hashable) -> None:
+        hint = "; an id is an object, not text: see its class's parse()" if type(id) is str else ""
+        super().__init__(f"there is no {machine} {id}{hint}")
+        self.machine = machine
+        self.id = id
+
+
+@define(eq=False, repr=False)
+class YarnEntity(Entity):
+    awaiting: tuple[Request, ...] = field(init=False, default=())
+    """The effects that the host has not answered yet."""
+    retired: bool = field(init=False, default=False)
+    """Kept only to be read: other entities' events pass it by, and its id may be used again."""
+
+
+CHANGES: dict[tuple[str, str], type] = {}
+"""Every class of creation and update, by machine and name, so that a log can name it."""
+
+
+class _Change(Generic[EntityT]):
+    __slots__ = ()
+
+    machine: ClassVar[str]
+    name: ClassVar[str]
+
+    if TYPE_CHECKING:
+
+        @property
+        def id(self) -> Hashable: ...
+
+    def __init_subclass__(cls) -> None:
+        super().__init_subclass__()
+        cls.name = event_name(cls)
+        if hasattr(cls, "machine"):
+            CHANGES[cls.machine, cls.name] = cls
+
+
+class Creation(_Change[EntityT]):
+    """Brings an entity into being, in its initial state."""
+
+    __slots__ = ()
+
+    def build(self, ctx: Context) -> EntityT:
+        raise NotImplementedError
+
+
+class Update(_Change[EntityT]):
+    """Changes an entity's data, in whatever state it is."""
+
+    __slots__ = ()
+
+    def apply(self, entity: EntityT, ctx: Context) -> None:
+        raise NotImplementedError
+
+
+Input = Event[Any] | Creation[Any] | Update[Any]

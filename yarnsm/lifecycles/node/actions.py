@@ -1,0 +1,198 @@
+"""What a node does on its way through its table."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+
+from yarnsm.lifecycles import effects
+from yarnsm.lifecycles.app import events as to_app
+from yarnsm.lifecycles.app import updates as app_updates
+from yarnsm.lifecycles.container import events as to_container
+from yarnsm.lifecycles.context import Context
+from yarnsm.lifecycles.effects import Timer
+from yarnsm.lifecycles.node import events, heartbeats, updates
+from yarnsm.lifecycles.node.entity import Node, State
+from yarnsm.lifecycles.node.events import NodeEvent
+from yarnsm.records import ContainerUpdateType, LogAggregationReport, NodeStatus, NodeUpdateType
+
+
+def join(node: Node, event: events.Started, ctx: Context) -> None:
+    _register(node, event, ctx)
+    _enter_scheduler(node, ctx)
+    if not node.rejoined:
+        heartbeats.recover_containers(node, event.containers, ctx)
+    _tell_apps(node, NodeUpdateType.NODE_USABLE, ctx)
+
+
+def join_unhealthy(node: Node, event: events.Started, ctx: Context) -> None:
+    _register(node, event, ctx)
+    _tell_apps(node, NodeUpdateType.NODE_UNUSABLE, ctx)
+
+
+def reconnect(node: Node, event: events.Reconnected, ctx: Context) -> None:
+    """Its NodeManager restarted and kept its containers."""
+    _take_details(node, event, ctx)
+    heartbeats.note_containers(node, [report.status for report in event.containers], ctx)
+    for app_id in event.running_apps:
+        heartbeats.note_running_app(node, app_id, ctx)
+
+
+def reconnect_empty(node: Node, event: events.Reconnected, ctx: Context) -> None:
+    """Its NodeManager restarted and lost them."""
+    _take_details(node, event, ctx)
+    if node.schedulable:
+        _leave_scheduler(node, ctx)
+        _enter_scheduler(node, ctx)
+
+
+def take_heartbeat(node: Node, event: events.StatusUpdate, ctx: Context) -> None:
+    note_health(node, event, ctx)
+    status = event.status
+    heartbeats.note_containers(node, status.containers_statuses, ctx)
+    if status.increased_containers:
+        heartbeats.note_increases(node, status.increased_containers, ctx)
+    if event.log_reports:
+        _pass_on_log_reports(node, event.log_reports, ctx)
+    if node.state is State.DECOMMISSIONING:
+        ctx.send(updates.ShrinkToUse(node.id))
+    else:
+        ctx.emit(effects.OfferNode(node.id))
+
+
+def note_health(node: Node, event: events.StatusUpdate, ctx: Context) -> None:
+    _take_status(node, event.status)
+    watch_node(node, ctx)
+
+
+def fall_ill(node: Node, event: events.StatusUpdate, ctx: Context) -> None:
+    note_health(node, event, ctx)
+    _leave_scheduler(node, ctx)
+    _tell_apps(node, NodeUpdateType.NODE_UNUSABLE, ctx)
+
+
+def get_well(node: Node, event: events.StatusUpdate, ctx: Context) -> None:
+    note_health(node, event, ctx)
+    _enter_scheduler(node, ctx)
+    _tell_apps(node, NodeUpdateType.NODE_USABLE, ctx)
+
+
+def start_draining(node: Node, event: events.GracefulDecommission, ctx: Context) -> None:
+    node.decommissioning_since, node.original_capability = ctx.now, node.capability
+    set_drain_timeout(node, event, ctx)
+    _tell_apps(node, NodeUpdateType.NODE_DECOMMISSIONING, ctx)
+
+
+def set_drain_timeout(node: Node, event: events.GracefulDecommission, ctx: Context) -> None:
+    node.decommissioning_timeout = event.timeout
+    default = ctx.settings.decommissioning_timeout_seconds
+    if (seconds := default if event.timeout is None else event.timeout) < 0:
+        ctx.emit(effects.StopTimer(node.id, Timer.DECOMMISSIONING))
+    else:
+        left = max(node.decommissioning_since + seconds * 1000 - ctx.now, 0)
+        ctx.emit(
+            effects.StartTimer(node.id, Timer.DECOMMISSIONING, left, events.Decommission(node.id))
+        )
+
+
+def recommission(node: Node, event: events.Recommission, ctx: Context) -> None:
+    if node.original_capability is not None:
+        node.capability, node.original_capability = node.original_capability, None
+        node.next_orders().resize = True
+    ctx.emit(effects.StopTimer(node.id, Timer.DECOMMISSIONING))
+    _enter_scheduler(node, ctx)
+    _tell_apps(node, NodeUpdateType.NODE_USABLE, ctx)
+
+
+def finish_draining(node: Node, event: events.StatusUpdate, ctx: Context) -> None:
+    _take_status(node, event.status)
+    retire(node, event, ctx)
+
+
+def retire(node: Node, event: NodeEvent, ctx: Context) -> None:
+    node.retired = True
+    ctx.emit(effects.StopTimer(node.id, Timer.NODE))
+    ctx.emit(effects.StopTimer(node.id, Timer.DECOMMISSIONING))
+    _leave_scheduler(node, ctx)
+    _tell_apps(node, NodeUpdateType.NODE_UNUSABLE, ctx)
+
+
+def resize(node: Node, event: events.ResourceUpdate, ctx: Context) -> None:
+    node.capability = event.capability
+    node.next_orders().resize = True
+
+
+def order_app_cleanup(node: Node, event: events.CleanupApp, ctx: Context) -> None:
+    node.next_orders().clean_up_apps[event.app_id] = None
+    node.running_apps.pop(event.app_id, None)
+
+
+def order_cleanup(node: Node, event: events.CleanupContainer, ctx: Context) -> None:
+    node.next_orders().clean_up_containers[event.container_id] = None
+
+
+def order_removal(node: Node, event: events.FinishedContainersPulledByAm, ctx: Context) -> None:
+    node.next_orders().forget_containers.update(dict.fromkeys(event.container_ids))
+
+
+def order_signal(node: Node, event: events.SignalContainer, ctx: Context) -> None:
+    node.next_orders().signals.append(event.request)
+
+
+def order_update(node: Node, event: events.UpdateContainer, ctx: Context) -> None:
+    orders = node.next_orders()
+    orders.updates[event.container.id] = event.container
+    if event.update_type == ContainerUpdateType.DECREASE_RESOURCE:
+        orders.decreases[event.container.id] = event.container
+
+
+def watch_node(node: Node, ctx: Context) -> None:
+    expiry = ctx.settings.node_expiry
+    ctx.emit(effects.StartTimer(node.id, Timer.NODE, expiry, events.Expire(node.id)))
+
+
+def _register(node: Node, event: events.Started, ctx: Context) -> None:
+    if event.status is not None:
+        _take_status(node, event.status)
+    for app_id in event.running_apps:
+        heartbeats.note_running_app(node, app_id, ctx)
+    _pass_on_log_reports(node, event.log_reports, ctx)
+    watch_node(node, ctx)
+
+
+def _take_details(node: Node, event: events.Reconnected, ctx: Context) -> None:
+    node.capability, node.http_port, node.version = event.capability, event.http_port, event.version
+    watch_node(node, ctx)
+
+
+def _take_status(node: Node, status: NodeStatus) -> None:
+    if health := status.node_health_status:
+        node.health_report = health.health_report or ""
+        node.last_health_report_time = health.last_health_report_time or 0
+    node.containers_utilization = status.containers_utilization
+    node.node_utilization = status.node_utilization
+    node.opportunistic_status = status.opportunistic_containers_status
+
+
+def _pass_on_log_reports(node: Node, reports: Iterable[LogAggregationReport], ctx: Context) -> None:
+    for report in reports:
+        ctx.send(app_updates.NoteLogAggregation(report.application_id, node.id, report))
+
+
+def _enter_scheduler(node: Node, ctx: Context) -> None:
+    if not node.schedulable:
+        node.schedulable = True
+        ctx.emit(effects.AddNode(node.id))
+
+
+def _leave_scheduler(node: Node, ctx: Context) -> None:
+    if node.schedulable:
+        node.schedulable = False
+        ctx.emit(effects.RemoveNode(node.id))
+    for container_id in node.containers:
+        ctx.send(to_container.Kill(container_id, to_container.NODE_LOST))
+
+
+def _tell_apps(node: Node, update: NodeUpdateType, ctx: Context) -> None:
+    for app in ctx.apps.values():
+        if not app.ending_stored:
+            ctx.send(to_app.NodeUpdate(app.id, node.id, update))

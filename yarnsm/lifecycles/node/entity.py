@@ -1,0 +1,88 @@
+"""A node, as the ResourceManager knows it."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from attrs import define, field
+
+from yarnsm.lifecycles.inputs import YarnEntity
+from yarnsm.records import (
+    ApplicationId,
+    Container,
+    ContainerId,
+    NodeAttribute,
+    NodeId,
+    OpportunisticContainersStatus,
+    Resource,
+    ResourceUtilization,
+    SignalContainerRequest,
+)
+from yarnsm.records import NodeState as State
+
+if TYPE_CHECKING:
+    from yarnsm.lifecycles.container import RMContainer
+
+__all__ = ["Node", "Orders", "State"]
+
+
+@define
+class Orders:
+    """What the answer to the node's next heartbeat will tell it."""
+
+    clean_up_containers: dict[ContainerId, None] = field(factory=dict)
+    clean_up_apps: dict[ApplicationId, None] = field(factory=dict)
+    forget_containers: dict[ContainerId, None] = field(factory=dict)
+    signals: list[SignalContainerRequest] = field(factory=list)
+    updates: dict[ContainerId, Container] = field(factory=dict)
+    decreases: dict[ContainerId, Container] = field(factory=dict)
+    resize: bool = False
+
+
+@define(eq=False, repr=False, kw_only=True)
+class Node(YarnEntity):
+    machine = "node"
+
+    id: NodeId
+    capability: Resource
+    http_port: int
+    rack: str
+    version: str
+    rejoined: bool
+    """It has the id of a node that was lost or left, whose containers are already written off."""
+    labels: tuple[str, ...] = ()
+    attributes: tuple[NodeAttribute, ...] = ()
+    schedulable: bool = False
+    used: Resource = Resource()
+    """By guaranteed containers."""
+    containers: dict[ContainerId, RMContainer] = field(factory=dict)
+    """Those that have not ended, reserved ones included."""
+    running_apps: dict[ApplicationId, None] = field(factory=dict)
+    orders: Orders | None = None
+
+    health_report: str = "Healthy"
+    last_health_report_time: int = 0
+    containers_utilization: ResourceUtilization | None = None
+    node_utilization: ResourceUtilization | None = None
+    opportunistic_status: OpportunisticContainersStatus | None = None
+
+    decommissioning_timeout: int | None = None
+    decommissioning_since: int = 0
+    original_capability: Resource | None = None
+
+    # A node repeats itself in every heartbeat; these tell what is news.
+    seen_running: dict[ContainerId, None] = field(factory=dict)
+    seen_completed: dict[ContainerId, None] = field(factory=dict)
+
+    @property
+    def http_address(self) -> str:
+        return f"{self.id.host}:{self.http_port}"
+
+    @property
+    def available(self) -> Resource:
+        return self.capability - self.used
+
+    def next_orders(self) -> Orders:
+        if self.orders is None:
+            self.orders = Orders()
+        return self.orders

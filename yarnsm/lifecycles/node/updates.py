@@ -1,0 +1,73 @@
+"""Changes to a node that are outside its chart."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from yarnsm.lifecycles.context import Context
+from yarnsm.lifecycles.inputs import Creation, Update
+from yarnsm.lifecycles.node.entity import Node, State
+from yarnsm.lifecycles.node.events import ResourceUpdate
+from yarnsm.records import NodeAttribute, NodeId, Resource, record
+
+
+@record
+class Create(Creation[Node]):
+    machine = "node"
+    id: NodeId
+    capability: Resource
+    http_port: int = 8042
+    rack: str = "/default-rack"
+    version: str = ""
+
+    def build(self, ctx: Context) -> Node:
+        return Node(
+            id=self.id,
+            capability=self.capability,
+            http_port=self.http_port,
+            rack=self.rack,
+            version=self.version,
+            rejoined=self.id in ctx.nodes,
+            last_health_report_time=ctx.now,
+        )
+
+
+@record
+class _NodeUpdate(Update[Node]):
+    machine = "node"
+    id: NodeId
+
+
+@record
+class SetLabels(_NodeUpdate):
+    labels: Sequence[str]
+
+    def apply(self, node: Node, ctx: Context) -> None:
+        node.labels = tuple(self.labels)
+
+
+@record
+class SetAttributes(_NodeUpdate):
+    attributes: Sequence[NodeAttribute]
+
+    def apply(self, node: Node, ctx: Context) -> None:
+        node.attributes = tuple(self.attributes)
+
+
+@record
+class DeliverOrders(_NodeUpdate):
+    """`orders` have gone out in the answer to a heartbeat."""
+
+    def apply(self, node: Node, ctx: Context) -> None:
+        for container_id in node.orders.forget_containers if node.orders else ():
+            node.seen_completed.pop(container_id, None)
+        node.orders = None
+
+
+@record
+class ShrinkToUse(_NodeUpdate):
+    """A node that is being drained offers no more than it has already given."""
+
+    def apply(self, node: Node, ctx: Context) -> None:
+        if node.state is State.DECOMMISSIONING and node.capability != node.used:
+            ctx.send(ResourceUpdate(node.id, node.used))

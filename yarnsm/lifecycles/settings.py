@@ -1,0 +1,111 @@
+"""Every setting, with Hadoop's key and default. Durations are milliseconds unless named."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import attrs
+from attrs import frozen
+
+from yarnsm.errors import YarnsmError
+from yarnsm.records import ApplicationId, Resource
+
+_RM = "yarn.resourcemanager"
+_NM = "yarn.nodemanager"
+
+
+class SettingsError(YarnsmError, ValueError):
+    """A setting with a value that it can't have."""
+
+
+def _key(key: str, default: Any, *, least: float | None = None) -> Any:
+    def check(settings: object, field: attrs.Attribute[Any], value: Any) -> None:
+        kind = int if default is None else type(default)
+        if value is default:
+            return
+        if type(value) is not kind and not (kind is float and type(value) is int):
+            raise SettingsError(f"{field.name} ({key}) must be a {kind.__name__}, not {value!r}")
+        if least is not None and not value >= least:
+            raise SettingsError(f"{field.name} ({key}) must be at least {least}, not {value}")
+
+    return attrs.field(default=default, validator=check, metadata={"key": key})
+
+
+@frozen(kw_only=True)
+class Settings:
+    max_attempts: int = _key(f"{_RM}.am.max-attempts", 2, least=1)
+    global_max_attempts: int | None = _key(f"{_RM}.am.global.max-attempts", None, least=1)
+    master_blacklisting: bool = _key(f"{_RM}.am-scheduling.node-blacklisting-enabled", False)
+    master_blacklist_limit: float = _key(
+        f"{_RM}.am-scheduling.node-blacklisting-disable-threshold", 0.2, least=0
+    )
+
+    master_expiry: int = _key("yarn.am.liveness-monitor.expiry-interval-ms", 900_000, least=1)
+    node_expiry: int = _key("yarn.nm.liveness-monitor.expiry-interval-ms", 600_000, least=1)
+    allocation_expiry: int = _key(
+        f"{_RM}.rm.container-allocation.expiry-interval-ms", 600_000, least=1
+    )
+    heartbeat_interval: int = _key(f"{_RM}.nodemanagers.heartbeat-interval-ms", 1000, least=1)
+    decommissioning_timeout_seconds: int = _key(
+        f"{_RM}.nodemanager-graceful-decommission-timeout-secs", 3600
+    )
+    """Negative means never."""
+    recovery_wait: int = _key(f"{_RM}.work-preserving-recovery.scheduling-wait-ms", 10_000, least=0)
+
+    log_aggregation: bool = _key("yarn.log-aggregation-enable", False)
+    log_aggregation_timeout: int = _key("yarn.log-aggregation-status.time-out.ms", 600_000, least=1)
+    log_aggregation_messages: int = _key(
+        f"{_RM}.max-log-aggregation-diagnostics-in-memory", 10, least=1
+    )
+
+    max_completed_applications: int = _key(f"{_RM}.max-completed-applications", 1000, least=0)
+    max_completed_containers: int = _key("yarnsm.max-completed-containers", 10_000, least=0)
+    diagnostics_limit_kc: int = _key("yarn.app.attempt.diagnostics.limit.kc", 64, least=1)
+    max_tags: int = _key(f"{_RM}.application.max-tags", 10, least=0)
+    max_tag_length: int = _key(f"{_RM}.application.max-tag.length", 100, least=1)
+    max_priority: int = _key("yarn.cluster.max-application-priority", 0)
+
+    minimum_memory: int = _key("yarn.scheduler.minimum-allocation-mb", 1024, least=1)
+    minimum_vcores: int = _key("yarn.scheduler.minimum-allocation-vcores", 1, least=1)
+    maximum_memory: int = _key("yarn.scheduler.maximum-allocation-mb", 8192, least=1)
+    maximum_vcores: int = _key("yarn.scheduler.maximum-allocation-vcores", 4, least=1)
+    auto_update_containers: bool = _key(f"{_RM}.auto-update.containers", False)
+
+    acls: bool = _key("yarn.acl.enable", False)
+    admin_acl: str = _key("yarn.admin.acl", "*")
+    web_address: str = _key(f"{_RM}.webapp.address", "localhost:8088")
+    utc_offset_minutes: int = _key("yarnsm.utc-offset-minutes", 0)
+    """The zone of the times in diagnostics and reports, where Hadoop uses its machine's."""
+
+    container_diagnostics_limit: int = _key(
+        f"{_NM}.container-diagnostics-maximum-size", 10_000, least=1
+    )
+    minimum_retry_interval: int = _key(f"{_NM}.container-retry-minimum-interval-ms", 1000, least=0)
+    kill_delay: int = _key(f"{_NM}.sleep-delay-before-sigkill.ms", 250, least=0)
+
+    def __attrs_post_init__(self) -> None:
+        if not self.minimum_allocation.fits_in(self.maximum_allocation):
+            raise SettingsError(
+                f"yarn.scheduler.minimum-allocation-* is {self.minimum_allocation}, which is more "
+                f"than yarn.scheduler.maximum-allocation-*, {self.maximum_allocation}"
+            )
+        if not abs(self.utc_offset_minutes) < 24 * 60:
+            raise SettingsError("yarnsm.utc-offset-minutes must be less than a day")
+
+    @property
+    def attempts_cap(self) -> int:
+        return self.global_max_attempts or self.max_attempts
+
+    @property
+    def minimum_allocation(self) -> Resource:
+        return Resource(self.minimum_memory, self.minimum_vcores)
+
+    @property
+    def maximum_allocation(self) -> Resource:
+        return Resource(self.maximum_memory, self.maximum_vcores)
+
+    def proxy_url(self, app_id: ApplicationId) -> str:
+        return f"http://{self.web_address}/proxy/{app_id}/"
+
+    def app_page_url(self, app_id: ApplicationId) -> str:
+        return f"http://{self.web_address}/cluster/app/{app_id}"

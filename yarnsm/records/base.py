@@ -1,0 +1,134 @@
+"""What every record is: frozen, comparable, and convertible to a dict or a protobuf message."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Mapping
+from types import MappingProxyType
+from typing import TYPE_CHECKING, Any, ClassVar, Self, TypeVar
+
+import attrs
+
+from yarnsm.errors import YarnsmError
+
+if TYPE_CHECKING:
+    from google.protobuf.message import Message
+
+__all__ = ["EMPTY", "Record", "RecordError", "on_wire", "record"]
+
+T = TypeVar("T")
+
+EMPTY: Mapping[Any, Any] = MappingProxyType({})
+_COLLECTION = re.compile(r"(?:[\w.]+\.)?(Sequence|Mapping)\[")
+
+
+class RecordError(YarnsmError, ValueError):
+    """A value that does not fit its record."""
+
+    def __init__(self, problem: str, place: str = "") -> None:
+        super().__init__(f"{place}: {problem}" if place else problem)
+        self.problem = problem
+        self.place = place
+
+    def within(self, outer: str) -> RecordError:
+        joint = "." if self.place and not self.place.startswith("[") else ""
+        return RecordError(self.problem, f"{outer}{joint}{self.place}")
+
+
+def _as_tuple(items: Iterable[T] | None) -> tuple[T, ...] | None:
+    if items is None or type(items) is tuple:
+        return items
+    if isinstance(items, str):
+        raise RecordError(f"expected a list of values, not the single string {items!r}")
+    return tuple(items)
+
+
+def _as_dict(items: Mapping[Any, Any] | None) -> Mapping[Any, Any] | None:
+    return None if items is None else dict(items)
+
+
+def _copy_collections(cls: type, fields: list[attrs.Attribute[Any]]) -> list[attrs.Attribute[Any]]:
+    """A record must not change when the list or dict that it was made from does."""
+    changes: dict[str, dict[str, Any]] = {
+        "Sequence": {"converter": _as_tuple},
+        "Mapping": {"converter": _as_dict, "hash": False},
+    }
+    return [
+        field.evolve(**changes[match[1]])
+        if field.converter is None and (match := _COLLECTION.match(str(field.type)))
+        else field
+        for field in fields
+    ]
+
+
+if TYPE_CHECKING:
+    from attrs import frozen as record
+else:
+
+    def record(cls):
+        """Make a frozen attrs class, for records, events and effects alike."""
+        decorate = attrs.frozen(field_transformer=_copy_collections, repr=False, weakref_slot=False)
+        made = decorate(cls)
+        if made.__repr__ is object.__repr__:
+            made.__repr__ = _repr_of_what_is_set
+        return made
+
+
+def _repr_of_what_is_set(self: Any) -> str:
+    shown = (
+        f"{field.name}={getattr(self, field.name)!r}"
+        for field in attrs.fields(type(self))
+        if field.repr and getattr(self, field.name) != field.default
+    )
+    return f"{type(self).__name__}({', '.join(shown)})"
+
+
+def on_wire(name: str, default: Any = None) -> Any:
+    """A field whose protobuf name differs by more than letter case and underscores."""
+    return attrs.field(default=default, metadata={"wire": name})
+
+
+@record
+class Record:
+    """A value with a protobuf message of the same name. None means unset, not the default."""
+
+    message_name: ClassVar[str | None] = None
+    """The message's name, where it is not the class's name and "Proto"."""
+
+    unknown_fields: bytes = attrs.field(default=b"", kw_only=True, repr=False, eq=False)
+    """Fields that the message had and the record has not, such as a newer Hadoop's."""
+
+    def to_dict(self) -> dict[str, Any]:
+        """The fields that are set, as JSON can hold them."""
+        from yarnsm.records import plain
+
+        return plain.dump_fields(self)
+
+    @classmethod
+    def from_dict(cls, data: Mapping[str, Any]) -> Self:
+        from yarnsm.records import plain
+
+        return plain.load_fields(cls, data)
+
+    def to_proto(self) -> Any:
+        """The matching message of `yarnsm.wire`."""
+        from yarnsm.records import proto
+
+        return proto.to_message(self)
+
+    @classmethod
+    def from_proto(cls, message: Message) -> Self:
+        from yarnsm.records import proto
+
+        return proto.from_message(cls, message)
+
+    def to_bytes(self) -> bytes:
+        from yarnsm.records import proto
+
+        return proto.to_bytes(self)
+
+    @classmethod
+    def from_bytes(cls, data: bytes) -> Self:
+        from yarnsm.records import proto
+
+        return proto.from_bytes(cls, data)

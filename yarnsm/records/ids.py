@@ -1,0 +1,160 @@
+"""Ids, which parse, print and sort as Hadoop's do."""
+
+from __future__ import annotations
+
+import re
+from typing import ClassVar, Self
+
+from attrs import field, frozen
+
+from yarnsm.records.base import Record, RecordError
+
+_SEQUENCE_BITS = 40
+_NUMBER = "(-?[0-9]{1,19})"
+
+
+class Id(Record):
+    """A record that is written as one word."""
+
+    __slots__ = ()
+    _pattern: ClassVar[re.Pattern[str]]
+    _example: ClassVar[str]
+
+    @classmethod
+    def parse(cls, text: str) -> Self:
+        match = cls._pattern.fullmatch(text.strip())
+        try:
+            if match:
+                return cls._from_parts(*match.groups())
+            problem = f"expected the form {cls._example}"
+        except OverflowError as error:
+            problem = str(error)
+        raise RecordError(f"{text[:100]!r} is not a valid {cls.__name__}: {problem}")
+
+    @classmethod
+    def _from_parts(cls, *parts: str) -> Self:
+        raise NotImplementedError
+
+    def __repr__(self) -> str:
+        return str(self)
+
+
+@frozen(order=True, cache_hash=True, repr=False, weakref_slot=False)
+class ApplicationId(Id):
+    _pattern = re.compile(f"application_{_NUMBER}_{_NUMBER}")
+    _example = "application_1700000000000_0001"
+
+    cluster_timestamp: int
+    id: int
+
+    @classmethod
+    def _from_parts(cls, *parts: str) -> Self:
+        return cls(_fitting(parts[0], 63, "cluster timestamp"), _fitting(parts[1], 31, "number"))
+
+    def __str__(self) -> str:
+        return f"application_{self.cluster_timestamp}_{_padded(self.id, 4)}"
+
+
+@frozen(order=True, cache_hash=True, repr=False, weakref_slot=False)
+class ApplicationAttemptId(Id):
+    _pattern = re.compile(f"appattempt_{_NUMBER}_{_NUMBER}_{_NUMBER}")
+    _example = "appattempt_1700000000000_0001_000001"
+
+    application_id: ApplicationId
+    attempt_id: int
+
+    @classmethod
+    def _from_parts(cls, *parts: str) -> Self:
+        return cls(ApplicationId._from_parts(*parts[:2]), _fitting(parts[2], 31, "attempt number"))
+
+    def __str__(self) -> str:
+        app = self.application_id
+        return (
+            f"appattempt_{app.cluster_timestamp}_{_padded(app.id, 4)}_{_padded(self.attempt_id, 6)}"
+        )
+
+
+@frozen(order=True, cache_hash=True, repr=False, weakref_slot=False)
+class ContainerId(Id):
+    _pattern = re.compile(
+        f"container_(?:e([0-9]{{1,19}})_)?{_NUMBER}_{_NUMBER}_{_NUMBER}_{_NUMBER}"
+    )
+    _example = "container_[e01_]1700000000000_0001_01_000001"
+
+    attempt_id: ApplicationAttemptId = field(metadata={"wire": "app_attempt_id"})
+    id: int
+    """The ResourceManager's epoch, above a sequence number of 40 bits."""
+
+    @classmethod
+    def of(cls, attempt_id: ApplicationAttemptId, sequence: int, epoch: int = 0) -> Self:
+        return cls(attempt_id, epoch << _SEQUENCE_BITS | sequence)
+
+    @classmethod
+    def _from_parts(cls, *parts: str) -> Self:
+        return cls.of(
+            ApplicationAttemptId._from_parts(*parts[1:4]),
+            sequence=_fitting(parts[4], 63, "container number"),
+            epoch=_fitting(parts[0] or "0", 63 - _SEQUENCE_BITS, "epoch"),
+        )
+
+    @property
+    def application_id(self) -> ApplicationId:
+        return self.attempt_id.application_id
+
+    @property
+    def epoch(self) -> int:
+        return self.id >> _SEQUENCE_BITS
+
+    @property
+    def sequence(self) -> int:
+        return self.id & (1 << _SEQUENCE_BITS) - 1
+
+    def __str__(self) -> str:
+        epoch = f"e{self.epoch:02}_" if self.epoch > 0 else ""
+        app = self.attempt_id.application_id
+        return (
+            f"container_{epoch}{app.cluster_timestamp}_{_padded(app.id, 4)}"
+            f"_{_padded(self.attempt_id.attempt_id, 2)}_{self.sequence:06}"
+        )
+
+
+@frozen(order=True, cache_hash=True, repr=False, weakref_slot=False)
+class NodeId(Id):
+    _pattern = re.compile(f"(.+):{_NUMBER}")
+    _example = "host:8041"
+
+    host: str
+    port: int
+
+    @classmethod
+    def _from_parts(cls, *parts: str) -> Self:
+        return cls(parts[0], _fitting(parts[1], 31, "port"))
+
+    def __str__(self) -> str:
+        return f"{self.host}:{self.port}"
+
+
+@frozen(order=True, cache_hash=True, repr=False, weakref_slot=False)
+class ReservationId(Id):
+    _pattern = re.compile(f"reservation_{_NUMBER}_{_NUMBER}")
+    _example = "reservation_1700000000000_0001"
+
+    cluster_timestamp: int
+    id: int
+
+    @classmethod
+    def _from_parts(cls, *parts: str) -> Self:
+        return cls(_fitting(parts[0], 63, "cluster timestamp"), _fitting(parts[1], 63, "number"))
+
+    def __str__(self) -> str:
+        return f"reservation_{self.cluster_timestamp}_{_padded(self.id, 4)}"
+
+
+def _padded(number: int, width: int) -> str:
+    return str(number).zfill(width + (number < 0))  # Hadoop's width leaves out the sign
+
+
+def _fitting(digits: str, bits: int, what: str) -> int:
+    if not -(1 << bits) <= (number := int(digits)) < 1 << bits:
+        raise OverflowError(f"its {what} is too large")
+    return number

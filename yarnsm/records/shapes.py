@@ -1,0 +1,69 @@
+"""A record's fields, read from its annotations. Both serialisers are driven by this alone."""
+
+from __future__ import annotations
+
+import types
+import typing
+from collections.abc import Callable, Mapping, Sequence
+from functools import cache
+from typing import Any, NamedTuple, TypeVar
+
+import attrs
+
+T = TypeVar("T")
+
+
+class ListOf(NamedTuple):
+    item: Shape
+
+
+class MapOf(NamedTuple):
+    key: Shape
+    value: Shape
+
+
+Shape = type[Any] | ListOf | MapOf
+
+
+class Field(NamedTuple):
+    name: str
+    shape: Shape
+    optional: bool
+    default: object
+    metadata: Mapping[str, str]
+
+    @property
+    def required(self) -> bool:
+        return self.default is attrs.NOTHING
+
+
+def per_class(compute: Callable[[Any], T]) -> Callable[[type], T]:
+    """`functools.cache`, for which type checkers do not take a class to be hashable."""
+    return cache(compute)
+
+
+@per_class
+def fields_of(cls: type) -> tuple[Field, ...]:
+    hints = typing.get_type_hints(cls)
+    return tuple(
+        Field(field.name, *_shape_of(hints[field.name]), field.default, field.metadata)
+        for field in attrs.fields(cls)
+    )
+
+
+def is_message(shape: Shape) -> bool:
+    """Whether values are protobuf messages, which pass through records untouched."""
+    return hasattr(shape, "DESCRIPTOR")
+
+
+def _shape_of(hint: Any) -> tuple[Shape, bool]:
+    origin, arguments = typing.get_origin(hint), typing.get_args(hint)
+    if origin in (types.UnionType, typing.Union) and arguments[1:] == (types.NoneType,):
+        return _shape_of(arguments[0])[0], True
+    if origin in (Sequence, list) or (origin is tuple and arguments[1:] == (...,)):
+        return ListOf(_shape_of(arguments[0])[0]), False
+    if origin in (Mapping, dict):
+        return MapOf(_shape_of(arguments[0])[0], _shape_of(arguments[1])[0]), False
+    if origin is None and isinstance(hint, type):
+        return hint, False
+    raise TypeError(f"a field of type {hint} can't be serialised")
