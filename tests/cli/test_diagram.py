@@ -1,0 +1,132 @@
+import json
+import os
+import subprocess
+import sys
+
+import pytest
+from click.testing import CliRunner
+
+from yarnsm import releases
+from yarnsm.cli import main
+from yarnsm.diagrams import render
+
+HELD = "tests.diagrams.samples:HELD"
+
+
+@pytest.fixture(autouse=True)
+def in_an_empty_folder_without_graphviz(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("PATH", str(tmp_path))
+
+
+def diagram(*arguments):
+    return CliRunner().invoke(main, ["diagram", *arguments], catch_exceptions=False)
+
+
+def test_no_machine_lists_them_with_class_names_that_work():
+    result = diagram()
+    assert result.exit_code == 0
+    rows = [
+        line.split() for line in result.stdout.splitlines() if line[:2] == "  " and line[2] != " "
+    ]
+    assert [row[0] for row in rows] == list(releases.MACHINES)
+    assert [releases.machine_named(row[1]) for row in rows] == list(releases.MACHINES)
+
+
+def test_the_default_is_mermaid_on_standard_output():
+    result = diagram("RMAppImpl")
+    assert (result.exit_code, result.stdout, result.stderr) == (0, render("app", "mermaid"), "")
+
+
+@pytest.mark.parametrize(
+    ("name", "kind"),
+    [
+        ("a.svg", "svg"),
+        ("a.SVG", "svg"),
+        ("a.gv", "dot"),
+        ("a.json", "json"),
+        ("a.mmd", "mermaid"),
+        ("a", "mermaid"),
+    ],
+)
+def test_the_suffix_picks_the_format(tmp_path, name, kind):
+    result = diagram("node", "-o", name)
+    assert (result.exit_code, result.output) == (0, "")
+    assert (tmp_path / name).read_text() == render("node", kind)
+
+
+def test_an_unknown_suffix_gets_mermaid_and_a_word_about_it(tmp_path):
+    assert "this is Mermaid" in diagram("node", "-o", "a.pdf").stderr
+    assert (tmp_path / "a.pdf").read_text() == render("node", "mermaid")
+
+
+def test_format_beats_the_suffix(tmp_path):
+    diagram("node", "--format", "dot", "-o", "a.svg")
+    assert (tmp_path / "a.svg").read_text().startswith("digraph")
+
+
+def test_the_public_view():
+    states = json.loads(diagram("nm-container", "--view", "public", "-f", "json").stdout)["states"]
+    assert states == ["C_NEW", "C_RUNNING", "C_COMPLETE"]
+
+
+def test_a_vendor_release_says_which_tables_it_got():
+    result = diagram("app", "--hadoop", "2.7.3-amzn-6", "--diff", "2.2.0")
+    assert "in Hadoop 2.7.3, compared with Hadoop 2.2.0" in result.stdout
+    assert result.stderr == "Hadoop 2.7.3-amzn-6: using the tables of 2.7.3, the nearest.\n"
+
+
+@pytest.mark.parametrize("machine", [[], ["app"], ["RMApp"]])
+def test_a_chart_of_ones_own(machine):
+    assert "HELD -->" in diagram(*machine, "--chart", HELD).stdout
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        ("job", "no machine is named 'job'; use app, attempt"),
+        ("", "name a MACHINE"),
+        ("app --hadoop latest", "not a Hadoop version"),
+        ("app --diff latest", "not a Hadoop version"),
+        ("app --view sub-state", "app has no 'sub-state' view"),
+        ("app --view public --hadoop 2.7.3", "app in Hadoop 2.7.3 has only an internal view"),
+        ("app --view public --diff 2.7.3", "internal view only"),
+        ("app --format png", "apt install graphviz"),
+        ("app --chart nowhere:CHART", "can't load nowhere:CHART"),
+        (f"node --chart {HELD}", "a chart of app, but none of node"),
+        (f"--chart {HELD} --chart {HELD}", "one is drawn at a time"),
+        (f"--chart {HELD} --hadoop 3.3.6", "not a chart of your own"),
+    ],
+)
+def test_bad_use_names_its_cause_and_spares_the_output(tmp_path, arguments, cause):
+    (tmp_path / "old.svg").write_text("precious")
+    result = diagram(*arguments.split(), "-o", "old.svg")
+    assert result.exit_code == 2
+    assert cause in result.stderr
+    assert (tmp_path / "old.svg").read_text() == "precious"
+
+
+def test_a_missing_folder_is_named():
+    result = diagram("app", "-o", "nowhere/app.svg")
+    assert result.exit_code == 2
+    assert "app.svg: No such file or directory" in result.stderr
+
+
+@pytest.mark.skipif(os.name != "posix", reason="needs a shell")
+def test_a_broken_graphviz_is_reported_and_spares_the_output(tmp_path):
+    (tmp_path / "dot").write_text("#!/bin/sh\necho half; echo no cairo >&2; exit 1\n")
+    (tmp_path / "dot").chmod(0o755)
+    (tmp_path / "old.png").write_text("precious")
+    result = diagram("app", "-o", "old.png")
+    assert (result.exit_code, result.stderr) == (2, "Error: Graphviz failed: no cairo\n")
+    assert (tmp_path / "old.png").read_text() == "precious"
+
+
+@pytest.mark.skipif(os.name != "posix", reason="needs a pseudo-terminal")
+def test_png_is_not_sent_to_a_terminal():
+    ours, theirs = os.openpty()
+    with os.fdopen(ours), os.fdopen(theirs, "w") as terminal:
+        command = [sys.executable, "-m", "yarnsm", "diagram", "app", "--format", "png"]
+        done = subprocess.run(command, stdout=terminal, stderr=subprocess.PIPE, text=True)
+    assert done.returncode == 2
+    assert "PNG is not for a terminal" in done.stderr

@@ -1,0 +1,110 @@
+"""`yarnsm diagram`."""
+
+from __future__ import annotations
+
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import click
+
+from yarnsm import diagrams, releases
+from yarnsm.cli._charts import chart_option
+from yarnsm.diagrams.subject import VIEWS
+from yarnsm.errors import YarnsmError
+from yarnsm.machine import Chart
+
+_SUFFIXES = {
+    **{f".{name}": name for name in diagrams.FORMATS},
+    ".mmd": "mermaid",
+    ".gv": "dot",
+}
+_MACHINE_LIST = """\
+In the ResourceManager
+  app           RMApp            an application, from submission to its end
+  attempt       RMAppAttempt     one try at running an application's master
+  container     RMContainer      a container as the scheduler sees it: ALLOCATED, ACQUIRED, ...
+  node          RMNode           a NodeManager's health and membership
+
+In the NodeManager
+  nm-container  ContainerImpl    a container as a process on a node: LOCALIZING, SCHEDULED, ...;
+                                 the source of the C_* states and CSS_* sub-states
+  nm-app        ApplicationImpl  an application's files and logs on one node
+
+Either name works. Try: yarnsm diagram app -o app.svg"""
+
+
+@click.command("diagram")
+@click.argument("machine", required=False)
+@click.option(
+    "-f",
+    "--format",
+    "kind",
+    type=click.Choice(diagrams.FORMATS, case_sensitive=False),
+    help="By default that of FILE's suffix, else Mermaid. Only PNG needs Graphviz.",
+)
+@click.option(
+    "-o",
+    "--output",
+    type=click.Path(dir_okay=False, readable=False, allow_dash=True, path_type=Path),
+    default="-",
+    help="Write to this file.",
+)
+@click.option(
+    "--view",
+    type=click.Choice(VIEWS, case_sensitive=False),
+    default="internal",
+    help="Draw the states that reports show (public), or nm-container's CSS_* (sub-state).",
+)
+@click.option("--hadoop", metavar="X.Y.Z", help="Draw this release's table.")
+@click.option("--diff", metavar="X.Y.Z", help="Mark what was added and removed since this release.")
+@chart_option
+def command(
+    machine: str | None,
+    kind: str | None,
+    output: Path,
+    view: str,
+    hadoop: str | None,
+    diff: str | None,
+    charts: Sequence[Chart[Any, Any]],
+) -> None:
+    """Draw the lifecycle MACHINE. With no arguments, list the machines."""
+    to_stdout = str(output) == "-"
+    if machine is None and not charts:
+        if kind or hadoop or diff or view != "internal" or not to_stdout:
+            raise click.UsageError(f"name a MACHINE to draw: {', '.join(releases.MACHINES)}")
+        click.echo(_MACHINE_LIST)
+        return
+    kind = kind or _format_for(output)
+    if kind == "png" and to_stdout and sys.stdout.isatty():
+        raise click.UsageError("PNG is not for a terminal; add -o FILE or redirect the output")
+    chosen = _own_chart(machine, charts) if charts or machine is None else machine
+    picture = diagrams.render(chosen, kind, view=view, hadoop=hadoop, diff=diff)
+    for version in filter(None, (hadoop, diff)):
+        if (release := releases.nearest_release(version)) != version:
+            click.echo(f"Hadoop {version}: using the tables of {release}, the nearest.", err=True)
+    content = picture.encode() if isinstance(picture, str) else picture
+    if to_stdout:
+        click.echo(content, nl=False)
+    else:
+        output.write_bytes(content)
+
+
+def _format_for(output: Path) -> str:
+    suffix = output.suffix.lower()
+    if suffix and suffix not in _SUFFIXES:
+        click.echo(f"{suffix} is no format's suffix, so this is Mermaid; see --format.", err=True)
+    return _SUFFIXES.get(suffix, "mermaid")
+
+
+def _own_chart(machine: str | None, charts: Sequence[Chart[Any, Any]]) -> Chart[Any, Any]:
+    names = [chart.name for chart in charts]
+    if machine is not None:
+        wanted = machine if machine in names else releases.machine_named(machine)
+        charts = [chart for chart in charts if chart.name == wanted]
+        if not charts:
+            raise YarnsmError(f"--chart gave a chart of {', '.join(names)}, but none of {wanted}")
+    if len(charts) > 1:
+        raise YarnsmError(f"--chart gave charts of {', '.join(names)}, but one is drawn at a time")
+    return charts[0]

@@ -1,0 +1,119 @@
+"""What a picture says, whatever its format: boxes, arrows and lines of text, each in a tone."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from enum import Enum
+from typing import NamedTuple
+
+from attrs import field, frozen
+
+Move = tuple[str, str]
+"""A source state and a target state."""
+
+
+class Ink(NamedTuple):
+    text: str
+    stroke: str
+    fill: str
+    width: float = 1
+    dashed: bool = False
+    bold: bool = False
+
+
+class Tone(Enum):
+    """From the most prominent to the least."""
+
+    LIT = Ink("#9a3d00", "#d95f02", "#fff1e0", width=3, bold=True)
+    ADDED = Ink("#116329", "#1a7f37", "#dafbe1", width=2.5, bold=True)
+    REMOVED = Ink("#b3202b", "#cf222e", "#ffebe9", width=2, dashed=True, bold=True)
+    MAIN = Ink("#0b4f9e", "#0b4f9e", "#e3eefb", width=3, bold=True)
+    PLAIN = Ink("#1f2328", "#32383f", "#ffffff", width=1.3)
+    GREY = Ink("#59636e", "#a0a8b2", "#f6f8fa", width=1.1)
+    NEVER = Ink("#59636e", "#a0a8b2", "#f6f8fa", width=1.1, dashed=True)
+
+    @property
+    def ink(self) -> Ink:
+        return self.value
+
+    @property
+    def rank(self) -> int:
+        return list(Tone).index(self)
+
+
+def printable(text: str) -> str:
+    """The text with control characters spelt out, since XML and terminals can't take them."""
+    return "".join(c if c.isprintable() else c.encode("unicode_escape").decode() for c in text)
+
+
+@frozen
+class Line:
+    text: str = field(converter=printable)
+    tone: Tone = Tone.PLAIN
+    guard: str = field(default="", converter=printable)
+
+    def __str__(self) -> str:
+        return f"{self.text} [{self.guard}]" if self.guard else self.text
+
+    def stacked(self) -> list[Line]:
+        """For narrow places: the guard on a line of its own."""
+        texts = [self.text, f"[{self.guard}]"] if self.guard else [self.text]
+        return [Line(text, self.tone) for text in texts]
+
+
+@frozen
+class Box:
+    name: str
+    lines: tuple[Line, ...]
+    tone: Tone
+    final: bool
+    nest: tuple[str, ...]
+    """The public states around it, outermost first."""
+
+
+@frozen
+class Arrow:
+    source: str
+    target: str
+    lines: tuple[Line, ...]
+    tone: Tone
+    width: float
+    on_normal_path: bool
+
+    @property
+    def ink(self) -> Ink:
+        return self.tone.ink._replace(width=self.width)
+
+
+@frozen
+class Group:
+    """A public state and what lies directly inside it."""
+
+    nest: tuple[str, ...]
+    members: tuple[Box | Group, ...]
+
+    @classmethod
+    def of(cls, boxes: Iterable[Box], nest: tuple[str, ...] = ()) -> Group:
+        inside = [box for box in boxes if box.nest[: len(nest)] == nest]
+        members = dict.fromkeys(b if b.nest == nest else b.nest[: len(nest) + 1] for b in inside)
+        return cls(nest, tuple(m if isinstance(m, Box) else cls.of(inside, m) for m in members))
+
+    @property
+    def name(self) -> str:
+        return self.nest[-1]
+
+    @property
+    def ink(self) -> Ink:
+        return Ink("#57458a", "#c9c1e0", "#f9f8fd" if len(self.nest) == 1 else "#f0edf9", bold=True)
+
+
+@frozen
+class Drawing:
+    title: str = field(converter=printable)
+    initial: str
+    boxes: tuple[Box, ...]
+    """In reading order."""
+    arrows: tuple[Arrow, ...]
+    key: tuple[Line, ...]
+    """What the tones mean."""
+    notes: tuple[Line, ...]
