@@ -1,0 +1,188 @@
+"""The rows of a log, taken as those of one machine in one view."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping
+from functools import lru_cache, partial
+from typing import Any
+
+from attrs import define
+
+from yarnsm.machine import Chart, Table
+from yarnsm.replay.applications import public_states
+from yarnsm.replay.bare.columns import squash
+from yarnsm.replay.bare.rows import Row
+from yarnsm.replay.bare.walk import UNKNOWN, Move, States, walk
+from yarnsm.replay.options import ANY_RELEASE, Options
+from yarnsm.replay.records import History, Transition
+from yarnsm.replay.result import Finding
+from yarnsm.replay.rules import Fault, Rules, describe_release, either, release_rules
+from yarnsm.replay.times import is_before
+
+_WIRE_PREFIXES = {"attempt": "APP_ATTEMPT_", "node": "NS_"}
+_CACHED = 4096
+
+
+@define
+class _Entity:
+    states: States = UNKNOWN
+    shows: frozenset[str | None] = frozenset({None})
+    stamp: str | None = None
+    history: History | None = None
+
+
+class Reading:
+    def __init__(
+        self, rules: Rules, label: str, names: Mapping[str, States], file: str, options: Options
+    ) -> None:
+        self.machine, self.view, self.label = rules.table.machine, rules.table.view, label
+        self.findings: list[Finding] = []
+        self.histories: list[tuple[str, History]] = []
+        self.transitions = 0
+        self.names = self.strange_names = 0
+        self.names_states = False
+        self._rules = rules
+        self._file = file
+        self._keep = options.keep
+        self._public = public_states(options.charts.get("app"))
+        self._states = {squash(name): states for name, states in names.items()}
+        self._events = {squash(event): event for event in rules.table.events}
+        self._entities: dict[str, _Entity] = {}
+        self._walk = lru_cache(_CACHED)(partial(walk, rules))
+
+    def take(self, row: Row) -> None:
+        if not row.finished and self._is_cut_short(row):
+            self._report(row, Fault("unread-row", "this row was not checked: it is cut short"))
+            return
+        source, target = self._state(row.source), self._state(row.target)
+        event = self._event(row.event)
+        entity = self._entities.get(row.id)
+        if entity is None or self._begins_again(entity.states, source, event, target):
+            entity = self._entities[row.id] = _Entity(shows=entity.shows) if entity else _Entity()
+        move = self._walk(entity.states, source, event, target)
+        if fault := move.fault:
+            late = "; this row has the earlier time, so the rows may be out of order"
+            late *= is_before(row.stamp, entity.stamp)
+            self._report(row, fault._replace(message=fault.message + late))
+        after = move.after or target
+        if (source or move.before) and after and after != move.before:
+            self.transitions += 1
+            self._record(entity, row, event, move._replace(after=after))
+        if self.machine == "app":
+            entity.shows = self._shown(after, self._shown(move.before, entity.shows))
+        entity.states, entity.stamp = move.after, row.stamp
+
+    def applications(self) -> Iterator[tuple[str, str | None]]:
+        """Each one's public state, if the rows leave only one possible."""
+        for id, entity in self._entities.items() if self.machine == "app" else ():
+            yield id, next(iter(entity.shows)) if len(entity.shows) == 1 else None
+
+    def _state(self, text: str | None) -> States:
+        if text is None:
+            return UNKNOWN
+        self.names += 1
+        self.names_states = True
+        if (states := self._states.get(_key(text))) is None:
+            self.strange_names += 1
+            return frozenset({text})
+        return states
+
+    def _event(self, text: str | None) -> str | None:
+        if text is None:
+            return None
+        self.names += 1
+        self.strange_names += _key(text) not in self._events
+        return self._events.get(_key(text), text)
+
+    def _is_cut_short(self, row: Row) -> bool:
+        texts = [(row.target, set(self._states)), (row.event, set(self._events))]
+        return any(
+            _key(text) not in known and any(name.startswith(_key(text)) for name in known)
+            for text, known in texts
+            if text is not None
+        )
+
+    def _begins_again(
+        self, last: States, source: States, event: str | None, target: States
+    ) -> bool:
+        """Recovery, a node's return and a withdrawn reservation each start a new life."""
+        table = self._rules.table
+        if event == "RECOVER":
+            return True
+        if self.machine == "container":
+            ended = last == {"RESERVED"}
+        else:
+            ended = self.machine == "node" and last <= table.final_states
+        if not ended or source:
+            return ended and table.initial in source
+        if target & last or (event and self._rules.targets(last, event)):
+            return False
+        beginnings = self._rules.targets([table.initial], event)
+        return bool(target & (beginnings | {table.initial}) if target else beginnings)
+
+    def _shown(self, states: States, before: frozenset[str | None]) -> frozenset[str | None]:
+        shown: set[str | None] = set()
+        for state in states:
+            public = self._public.get(state)
+            shown |= before if public is None and state in self._public else {public}
+        return frozenset(shown) or before
+
+    def _record(self, entity: _Entity, row: Row, event: str | None, move: Move) -> None:
+        if self._keep is None or not self._keep(row.id):
+            return
+        if entity.history is None:
+            entity.history = History([], None)
+            self.histories.append((row.id, entity.history))
+        source, target = either(move.before), either(move.after)
+        entity.history.steps.append(
+            Transition(row.line, self._file, row.stamp, self.machine, row.id, source, target, event)
+        )
+        entity.history.state = target if len(move.after) == 1 and not move.fault else None
+
+    def _report(self, row: Row, fault: Fault) -> None:
+        message = f"{row.id}: {fault.message}"
+        self.findings.append(
+            Finding(kind=fault.kind, id=row.id, file=self._file, line=row.line, message=message)
+        )
+
+
+@lru_cache(_CACHED)
+def _key(text: str) -> str:
+    """RMAppState.NEW_SAVING, NewSaving and "new saving" are one name."""
+    return squash(text.rpartition(".")[2] or text)
+
+
+def readings_of(machine: str, file: str, options: Options) -> Iterator[Reading]:
+    """One for each view that the caller allows, the internal one first."""
+    from yarnsm.lifecycles import CHARTS
+
+    own = options.charts.get(machine)
+    chart = own or CHARTS[machine]
+    tables: dict[str, Table] = {"internal": chart.table, **chart.views}
+    for view, table in tables.items():
+        if options.view not in (None, view):
+            continue
+        rules, label = Rules(table), f"{'your' if own else 'the'} {machine} chart, {view} view"
+        if view == "internal" and options.hadoop and not own:
+            rules = release_rules(
+                machine, None if options.hadoop == ANY_RELEASE else options.hadoop
+            )
+            label += f", of {describe_release(options.version)}"
+        yield Reading(rules, label, _state_names(chart, rules.table, options), file, options)
+
+
+def _state_names(chart: Chart[Any, Any], table: Table, options: Options) -> Mapping[str, States]:
+    """The states that each name can mean."""
+    names = {state: frozenset({state}) for state in table.states}
+    if table.view == "internal":
+        return names
+    if prefix := _WIRE_PREFIXES.get(table.machine):
+        return names | {prefix + name: states for name, states in names.items()}
+    if options.view and chart.unreported:
+        # Java's enums lack the C_ and CSS_. Unasked, those would pass for internal states.
+        names |= {name.partition("_")[2]: states for name, states in names.items()}
+    if table.view == "sub-state":
+        for inner, outer in chart.outer.items():
+            names[str(outer)] = names.get(str(outer), UNKNOWN) | {str(inner)}
+        names[str(chart.unreported)] = frozenset({table.initial})
+    return names

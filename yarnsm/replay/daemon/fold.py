@@ -1,0 +1,257 @@
+"""The fold: one daemon's records, in order, checked against the tables of its release."""
+
+from __future__ import annotations
+
+from collections import deque
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+
+from attrs import define, field
+
+from yarnsm import releases
+from yarnsm.errors import YarnsmError
+from yarnsm.replay.daemon.breaks import INITIAL, Break, explain_break
+from yarnsm.replay.daemon.refusals import Refusals
+from yarnsm.replay.ledger import Ledger
+from yarnsm.replay.records import (
+    BannerField,
+    Detail,
+    History,
+    Record,
+    Refusal,
+    Start,
+    Transition,
+    Unread,
+)
+from yarnsm.replay.result import Finding
+from yarnsm.replay.rules import Fault, Rules, describe_release, release_rules
+from yarnsm.replay.times import is_before
+
+REMEMBERED = 50_000
+"""How many ended entities are kept, so that a line after an ending can be seen as wrong."""
+
+_MACHINES_OF = {
+    "ResourceManager": ("app", "attempt", "container", "node"),
+    "NodeManager": ("nm-container", "nm-app"),
+}
+
+
+@define(eq=False)
+class Run:
+    """A daemon from one start to the next."""
+
+    start: Start | None
+    version: str | None
+    complete: bool
+    """Whether every entity that it ever had should be in `histories`."""
+    histories: dict[str, History] = field(factory=dict)
+    twins: dict[str, list[History]] = field(factory=dict)
+    """Where several NodeManagers' lines are mixed, the other lives of each application."""
+    lanes: dict[str, Lane] = field(factory=dict)
+
+
+@define(eq=False)
+class Lane:
+    """What checking one machine's transitions needs, looked up once."""
+
+    run: Run
+    rules: Rules
+    label: str
+    resting: frozenset[str]
+    """The states in which a history may end."""
+
+
+Retired = deque[tuple[Run, History]]
+
+
+class Fold:
+    """Follows one log through all its rotated files. It may hold both an RM and an NM."""
+
+    def __init__(self, ledger: Ledger, retired: Retired) -> None:
+        self.used: dict[str, None] = {}
+        """The tables that something has been checked against, in words."""
+        self.identity: tuple[str, str] | None = None
+        """The daemon and host of the latest banner."""
+        self._ledger = ledger
+        self._retired = retired
+        self._refusals = Refusals(ledger, lambda machine: self._lane(machine).rules)
+        self._starting: Run | None = None
+        self._runs: dict[str, Run] = {}
+        for daemon in _MACHINES_OF:
+            self._begin(daemon, Run(None, ledger.options.version, complete=False))
+
+    def feed(self, records: Iterable[Record]) -> None:
+        for record in records:
+            match record:
+                case Transition():
+                    self._follow(record)
+                case Detail():
+                    self._note(record)
+                case Start():
+                    self._restart(record)
+                case BannerField():
+                    self._read_banner(record)
+                case Refusal():
+                    if machine := self._refusals.add(record):
+                        self.used[self._lane(machine).label] = None
+                case Unread(line, file, _, reason):
+                    message = f"this looks like a transition but was not checked: {reason}"
+                    self._ledger.pass_line("unread-line", file, line, message)
+
+    def open_ends(self) -> Iterator[Transition]:
+        """The last step of each entity that is still live."""
+        for run in dict.fromkeys(self._runs.values()):
+            for history in run.histories.values():
+                if (last := history.steps[-1]).target not in run.lanes[last.machine].resting:
+                    yield last
+
+    def _follow(self, step: Transition) -> None:
+        lane = self._lane(step.machine)
+        history = lane.run.histories.get(step.id)
+        legal = (step.source, step.event, step.target) in lane.rules.moves or self._excuse(step)
+        if history is None:
+            history = self._new_life(step)
+            if legal and step.source != INITIAL:
+                self._report_missing_start(step, lane.run)
+        elif legal and history.state not in (step.source, None):
+            if (history := self._after_break(history, step, lane)) is None:
+                return
+            lane = self._lane(step.machine)
+        history.steps.append(step)
+        # An illegal line can't be trusted about either state, so the next is not held to it.
+        history.state = step.target if legal else None
+        self._ledger.transitions[step.machine] += 1
+        self.used[lane.label] = None
+        if step.machine == "app":
+            self._ledger.applications.follow(history.steps)
+        if step.target in lane.resting:
+            self._retire(lane.run, history)
+
+    def _excuse(self, step: Transition) -> bool:
+        """Whether a step that the table lacks may pass. If not, it is reported."""
+        lane = self._lane(step.machine)
+        fault = lane.rules.fault([step.source], step.event, step.target)
+        move, version = (step.source, step.event, step.target), lane.run.version
+        own_chart = step.machine in self._ledger.options.charts
+        if version and not own_chart and move in release_rules(step.machine, None).moves:
+            # A vendor's build may log an event that Apache's took up only later.
+            if version not in releases.releases() and step.target in lane.rules.targets(move[:1]):
+                return True
+            hint = f"{lane.label}; another release allows it, so a patched build needs --hadoop any"
+            fault = fault._replace(message=f"{fault.message} (in {hint})")
+        self._report(step, fault)
+        return False
+
+    def _after_break(self, history: History, step: Transition, lane: Lane) -> History | None:
+        """The life that the step belongs to, if it counts."""
+        run = lane.run
+        if step.machine == "nm-app" and (twin := self._twin(history, step, run)):
+            return twin
+        match explain_break(history, step, lane.rules, shows_starts=run.start is not None):
+            case Break.REPEAT:
+                message = "this transition, with this time, has been read before"
+                self._ledger.pass_line("repeated-line", step.file, step.line, message)
+                return None
+            case Break.RESTART:
+                self._restart(Start(step.line, step.file, step.stamp, "ResourceManager", False))
+                self._runs[step.machine].start = run.start  # the log still shows no starts
+                self._runs[step.machine].complete = False
+            case Fault() as fault:
+                self._report(step, fault)
+                if step.source != INITIAL:
+                    return history
+        return self._new_life(step)
+
+    def _twin(self, history: History, step: Transition, run: Run) -> History | None:
+        """An application lives once on each NodeManager, and lines don't say which wrote them."""
+        others = run.twins.get(step.id, [])
+        twin = next((other for other in others if other.state == step.source), None)
+        if twin is not None:
+            others.remove(twin)
+        elif (
+            step.source == INITIAL
+            or history.steps[0].source != INITIAL
+            or run.twins
+            or is_before(step.stamp, history.steps[-1].stamp)
+        ):
+            twin = self._new_life(step)
+        else:
+            return None
+        if history.state not in run.lanes[step.machine].resting:
+            run.twins[step.id] = [*others, history]
+        run.histories[step.id] = twin
+        return twin
+
+    def _new_life(self, step: Transition) -> History:
+        history = self._runs[step.machine].histories[step.id] = History([], None)
+        if self._ledger.keeps(step.id):
+            self._ledger.histories[step.id].append(history)
+        return history
+
+    def _report_missing_start(self, step: Transition, run: Run) -> None:
+        if run.complete and run.start and not is_before(step.stamp, run.start.stamp):
+            since = f"since the {run.start.daemon} started"
+            message = f"it leaves {step.source}, but has not been seen {since}; lines are missing"
+            self._report(step, Fault("gap", message))
+
+    def _retire(self, run: Run, history: History) -> None:
+        self._retired.append((run, history))
+        if len(self._retired) > REMEMBERED:
+            run, history = self._retired.popleft()
+            last = history.steps[-1]
+            resting = run.lanes[last.machine].resting
+            if last.target in resting and run.histories.get(last.id) is history:
+                del run.histories[last.id]
+                run.complete = False
+
+    def _note(self, detail: Detail) -> None:
+        if detail.kind == "summary":
+            self._ledger.applications.summarise(detail)
+        if self._ledger.keeps(detail.id):
+            self._ledger.details[detail.id].append(detail)
+
+    def _restart(self, start: Start) -> None:
+        self._starting = None
+        if start.daemon not in _MACHINES_OF:
+            return
+        before = self._runs[_MACHINES_OF[start.daemon][0]]
+        for history in before.histories.values():
+            last = history.steps[-1]
+            if last.machine == "app" and not is_before(start.stamp, history.steps[0].stamp):
+                self._ledger.applications.cut_off(last, start)
+        before.histories.clear()
+        version = self._ledger.options.version if start.new_process else before.version
+        self._starting = self._begin(start.daemon, Run(start, version, complete=True))
+
+    def _begin(self, daemon: str, run: Run) -> Run:
+        self._runs.update(dict.fromkeys(_MACHINES_OF[daemon], run))
+        return run
+
+    def _read_banner(self, told: BannerField) -> None:
+        run = self._starting
+        if run is None or run.start is None or run.lanes:
+            return
+        if told.name == "host":
+            self.identity = run.start.daemon, told.value
+        elif self._ledger.options.hadoop is None:
+            with suppress(YarnsmError):  # a build from source may call itself "Unknown"
+                releases.version_key(told.value)
+                run.version = told.value
+
+    def _lane(self, machine: str) -> Lane:
+        run = self._runs[machine]
+        if (lane := run.lanes.get(machine)) is None:
+            if chart := self._ledger.options.charts.get(machine):
+                rules, label = Rules(chart.table), f"your {machine} chart"
+            else:
+                release = run.version and releases.nearest_release(run.version)
+                rules, label = release_rules(machine, release), describe_release(run.version)
+            resting = rules.table.final_states | {"RESERVED"}
+            lane = run.lanes[machine] = Lane(run, rules, label, resting)
+        return lane
+
+    def _report(self, step: Transition, fault: Fault) -> None:
+        message = f"{step.id}: {fault.message}"
+        self._ledger.findings.append(
+            Finding(kind=fault.kind, id=step.id, file=step.file, line=step.line, message=message)
+        )

@@ -1,0 +1,123 @@
+"""How a log was saved, and how to undo it: JSON records, and lines wrapped by a terminal."""
+
+from __future__ import annotations
+
+import json
+import re
+from collections.abc import Iterator, Mapping
+from itertools import pairwise
+from typing import Any, NamedTuple
+
+from yarnsm.replay.daemon.headers import MAX_HEADER, RECORD_START
+from yarnsm.replay.sources.text import decode
+from yarnsm.replay.times import parse_time
+
+_SAMPLE = 64 << 10
+_WIDTHS = range(40, 251)
+_STAMP_AND_LEVEL = 40
+_COLOUR = re.compile(rb"\x1b\[[0-9;]{0,40}[mK]")
+
+_MESSAGE_KEYS = ("message", "msg", "log", "log_message", "textpayload", "_raw", "line", "body")
+_TIME_KEYS = ("timestamp", "@timestamp", "date", "time", "ts", "timemillis", "logtime")
+_LEVEL_KEYS = ("level", "log.level", "severity", "loglevel")
+_LOGGER_KEYS = ("logger", "loggername", "logger_name", "log.logger", "class", "name")
+_THROWN = re.compile(r"stack|throw|exception|error")
+_INVALID_EVENT = re.compile(r"Invalid event: \w+ at \w+")
+
+
+class Layout(NamedTuple):
+    headed: bool = False
+    """Whether records have headers, so that a line without one only continues a record."""
+    json: bool = False
+    width: int | None = None
+    """The column at which long lines were wrapped."""
+    wraps_words: bool = False
+
+
+def detect_layout(head: bytes) -> Layout:
+    head = without_colour(head[:_SAMPLE])
+    lines = head.splitlines()
+    if any(_json_record(line) for line in lines[:20]):
+        text, _ = restore(head, Layout(json=True))
+        return Layout(headed=bool(RECORD_START.search(text)), json=True)
+    if not RECORD_START.search(head):
+        return Layout()
+    width = max((len(line) for line in lines if b" " in line.strip()), default=0)
+    if width in _WIDTHS:
+        words = Layout(headed=True, width=width, wraps_words=True)
+        broken = [a for a, b in pairwise(lines) if _glue(a, b, words) is not None]
+        if len(broken) >= max(2, len(lines) / 10):
+            full = sum(len(line) >= width - 1 for line in broken)
+            return words._replace(wraps_words=full < 0.7 * len(broken))
+    return Layout(headed=True)
+
+
+def without_colour(data: bytes) -> bytes:
+    return _COLOUR.sub(b"", data) if b"\x1b" in data else data
+
+
+def restore(data: bytes, layout: Layout) -> tuple[bytes, list[int]]:
+    """The text as log4j wrote it, and for each of its lines the line of `data` that it is from."""
+    lines = [line.removesuffix(b"\r") for line in data.split(b"\n")]
+    restored = list(_from_json(lines) if layout.json else _unwrapped(lines, layout))
+    return b"\n".join(line for _, line in restored), [number for number, _ in restored]
+
+
+def _unwrapped(lines: list[bytes], layout: Layout) -> Iterator[tuple[int, bytes]]:
+    first, parts = 1, lines[:1]
+    for number, (above, line) in enumerate(pairwise(lines), start=2):
+        if (glue := _glue(above, line, layout)) is None:
+            yield first, b"".join(parts)
+            first, parts = number, [line]
+        else:
+            parts += [glue, line]
+    yield first, b"".join(parts)
+
+
+def _glue(above: bytes, line: bytes, layout: Layout) -> bytes | None:
+    """What joins a line to the one above it, if wrapping parted them."""
+    assert layout.width is not None
+    if not above or not line or line.startswith((b"\t", b"STARTUP_MSG")):
+        return None
+    if RECORD_START.search(line, 0, MAX_HEADER):
+        return None
+    room, word = layout.width - len(above), line.partition(b" ")[0]
+    if not layout.wraps_words:
+        return b" " * room if room <= 1 else None  # copying from a terminal drops a last space
+    if len(word) < room:
+        return None
+    torn = room == 0 and len(above.rpartition(b" ")[2] + word) >= layout.width
+    return b"" if torn or above.endswith(b" ") or not word else b" "
+
+
+def _from_json(lines: list[bytes]) -> Iterator[tuple[int, bytes]]:
+    for number, line in enumerate(lines, start=1):
+        record = _json_record(line)
+        text = line if record is None else _as_text(record).encode(errors="replace")
+        yield from ((number, part) for part in without_colour(text).split(b"\n"))
+
+
+def _json_record(line: bytes) -> dict[str, Any] | None:
+    if not line.lstrip().startswith(b"{"):
+        return None
+    try:
+        record = {key.lower(): v for key, v in json.loads(decode(line.rstrip(b", \r"))).items()}
+    except (ValueError, RecursionError):
+        return None
+    return record if _field(record, _MESSAGE_KEYS) else None
+
+
+def _as_text(record: Mapping[str, Any]) -> str:
+    message = _field(record, _MESSAGE_KEYS).rstrip("\r\n")
+    level = _field(record, _LEVEL_KEYS).upper()
+    if not level or RECORD_START.search(message.encode(errors="replace"), 0, _STAMP_AND_LEVEL):
+        return message  # a shipper's envelope around a line of text
+    time = parse_time(_field(record, _TIME_KEYS))
+    stamp = time.isoformat(" ", "milliseconds") if time else ""
+    thrown = _INVALID_EVENT.search(str([v for key, v in record.items() if _THROWN.search(key)]))
+    text = f"{stamp} {level} {_field(record, _LOGGER_KEYS)}: {message}"
+    return f"{text}\n{thrown[0]}" if thrown else text
+
+
+def _field(record: Mapping[str, Any], keys: tuple[str, ...]) -> str:
+    return next((str(record[key]) for key in keys if isinstance(record.get(key), str | int)), "")

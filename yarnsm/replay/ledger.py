@@ -1,0 +1,104 @@
+"""Everything that a replay has learnt so far. Each kind of log writes into it."""
+
+from __future__ import annotations
+
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+
+from yarnsm.errors import YarnsmError
+from yarnsm.releases import MACHINES
+from yarnsm.replay.applications import Applications
+from yarnsm.replay.options import Options
+from yarnsm.replay.records import Detail, History
+from yarnsm.replay.result import Finding, Input, Result
+from yarnsm.replay.sources.errors import DamagedError, UnreadableError, stop_if_refused
+from yarnsm.replay.sources.source import Source
+
+_MOST_ALIKE = 20
+_MOST_REASONS = 5
+
+
+class Ledger:
+    def __init__(self, options: Options) -> None:
+        self.options = options
+        self.transitions = dict.fromkeys(MACHINES, 0)
+        self.findings: list[Finding] = []
+        self.applications = Applications(options.charts.get("app"))
+        self.inputs: list[Input] = []
+        self.histories: dict[str, list[History]] = defaultdict(list)
+        """The lives of each id that `options.keep` picks."""
+        self.details: dict[str, list[Detail]] = defaultdict(list)
+        self._passed_lines: Counter[tuple[str, str]] = Counter()
+        self._first_unlisted: dict[tuple[str, str], int] = {}
+        self._announced: set[tuple[str, int]] = set()
+        self._heard = 0
+
+    def keeps(self, id: str) -> bool:
+        return self.options.keep is not None and self.options.keep(id)
+
+    def skip(self, file: str, reason: str) -> None:
+        self.inputs.append(Input(file, skipped=reason))
+
+    def damaged(self, file: str, reason: str, line: int = 1) -> None:
+        message = f"not all of the file could be read: {reason}"
+        self.findings.append(Finding(kind="damaged-file", file=file, line=line, message=message))
+
+    def close(
+        self,
+        source: Source,
+        used: Sequence[str],
+        otherwise: str,
+        problem: UnreadableError | None = None,
+        line: int = 1,
+    ) -> None:
+        """Enter a file with the tables that it was checked against, or why there are none."""
+        if problem is not None:
+            stop_if_refused(problem, source.name, wanted=source.named or bool(used))
+            if used or isinstance(problem, DamagedError):
+                self.damaged(source.name, str(problem), line)
+        if used:
+            self.inputs.append(Input(source.name, tuple(used)))
+        else:
+            self.skip(source.name, str(problem or otherwise))
+
+    def pass_line(self, kind: str, file: str, line: int, message: str) -> None:
+        """Report a line that was not checked. Beyond the first few of a file, only count it."""
+        self._passed_lines[kind, file] += 1
+        if self._passed_lines[kind, file] <= _MOST_ALIKE:
+            self.findings.append(Finding(kind=kind, file=file, line=line, message=message))
+        else:
+            self._first_unlisted.setdefault((kind, file), line)
+
+    def announce(self, *provisional: Finding) -> None:
+        """Tell the listener what is new, once for each line."""
+        news, self._heard = self.findings[self._heard :], len(self.findings)
+        for finding in sorted([*news, *provisional], key=lambda finding: finding.line):
+            if self.options.on_finding and (finding.file, finding.line) not in self._announced:
+                self._announced.add((finding.file, finding.line))
+                self.options.on_finding(finding)
+
+    def result(self) -> Result:
+        if all(entry.skipped for entry in self.inputs):
+            raise YarnsmError(self._why_nothing())
+        findings = [*self.findings, *self.applications.cut_offs()]
+        for (kind, file), line in self._first_unlisted.items():
+            more = self._passed_lines[kind, file] - _MOST_ALIKE
+            message = f"{more:,} more such lines, from this one on, were not checked"
+            findings.append(Finding(kind=kind, file=file, line=line, message=message))
+        order = {entry.file: index for index, entry in enumerate(self.inputs)}
+        findings.sort(key=lambda finding: (order.get(finding.file, len(order)), finding.line))
+        return Result(
+            transitions=dict(self.transitions),
+            findings=tuple(findings),
+            applications=tuple(self.applications.results()),
+            inputs=tuple(self.inputs),
+        )
+
+    def _why_nothing(self) -> str:
+        reasons = [f"{entry.file}: {entry.skipped}" for entry in self.inputs]
+        lines = [
+            *reasons[:_MOST_REASONS],
+            *([f"and {len(reasons) - _MOST_REASONS} more"] if reasons[_MOST_REASONS:] else []),
+            *map(str, self.findings[:_MOST_REASONS]),
+        ]
+        return "\n  ".join(["nothing could be checked", *lines])

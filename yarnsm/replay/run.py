@@ -1,0 +1,90 @@
+"""A replay from start to finish: find the texts, tell their kinds, and check each."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Callable, Iterable
+from functools import partial
+from typing import Any
+
+from yarnsm.errors import YarnsmError
+from yarnsm.machine import Chart
+from yarnsm.replay.bare.check import check_bare_log
+from yarnsm.replay.bare.rows import detect_rows
+from yarnsm.replay.daemon.check import check_daemon_logs
+from yarnsm.replay.daemon.chunks import Log
+from yarnsm.replay.daemon.headers import RECORD_START
+from yarnsm.replay.daemon.layout import Layout, detect_layout
+from yarnsm.replay.daemon.scan import scan
+from yarnsm.replay.ledger import Ledger
+from yarnsm.replay.options import Options
+from yarnsm.replay.result import Result
+from yarnsm.replay.sources import Source, UnreadableError, discover
+
+Check = Callable[[Ledger], None]
+
+# Known here by sight, because importing the engine takes longer than checking most logs.
+_ENGINE_HEADER = re.compile(rb'\s*\{[^\n]*"format"\s*:\s*"yarnsm-event-log"')
+
+
+def replay(
+    *paths: str | os.PathLike[str],
+    hadoop: str | None = None,
+    machine: str | None = None,
+    view: str | None = None,
+    charts: Iterable[Chart[Any, Any]] = (),
+    jobs: int | None = None,
+) -> Result:
+    """Check every transition in some files and folders; "-" is standard input.
+
+    `hadoop` overrides the release that a log's banner names. `machine` and `view` say what a bare
+    event log is about, where its content does not. `charts` stand in for the charts that they
+    derive from. `jobs` limits the processes that read large logs; the default is one a core.
+
+    Raises YarnsmError if an argument is bad, or if nothing could be checked.
+    """
+    options = Options(hadoop=hadoop, machine=machine, view=view, charts=charts, jobs=jobs)
+    return read_logs(paths, options).result()
+
+
+def read_logs(paths: Iterable[str | os.PathLike[str]], options: Options) -> Ledger:
+    """Like `replay`, but gives all that was learnt, with the histories that `options` keeps."""
+    if not (paths := list(paths)):
+        raise YarnsmError("name at least one file or folder")
+    ledger = Ledger(options)
+    with discover(paths, ledger.skip, ledger.damaged) as sources:
+        daemon_logs = []
+        for source in sources:
+            try:
+                kind = _recognise(source)
+            except UnreadableError as error:
+                ledger.close(source, (), "", error)
+                continue
+            if isinstance(kind, Layout):
+                daemon_logs.append(Log(source, kind))
+            else:
+                kind(ledger)
+        check_daemon_logs(daemon_logs, ledger)
+    return ledger
+
+
+def _recognise(source: Source) -> Layout | Check:
+    """The layout of a daemon log, or the function that checks an event log."""
+    head = b""
+    for head in source.heads():
+        if _ENGINE_HEADER.match(head):
+            from yarnsm.replay.engine_log import check_engine_log
+
+            return partial(check_engine_log, source)
+        layout = detect_layout(head)
+        # A shipper's JSON may well have an id and an event of its own.
+        if layout.json and scan(head, source.name, layout).records:
+            return layout
+        if read_rows := detect_rows(head):
+            return partial(check_bare_log, source, read_rows)
+        if RECORD_START.search(head) or scan(head, source.name, layout).records:
+            return layout
+    if not head.strip():
+        raise UnreadableError("it is empty")
+    return detect_layout(head)

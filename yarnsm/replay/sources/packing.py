@@ -1,0 +1,110 @@
+"""Compression and archives, known by their first bytes."""
+
+from __future__ import annotations
+
+import bz2
+import gzip
+import lzma
+import re
+import shutil
+import sys
+import tarfile
+import zipfile
+import zlib
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+from functools import partial
+from io import BufferedReader
+from tempfile import TemporaryFile
+from typing import Any, NamedTuple, cast
+
+from yarnsm.replay.sources.errors import DamagedError, RefusedError, UnreadableError
+
+MAX_NESTING = 8
+
+Member = tuple[str, Callable[[], Any]]
+"""A name, and a function that opens it."""
+
+
+def _open_zstd(stream: BufferedReader) -> Any:
+    if sys.version_info >= (3, 14):
+        from compression import zstd
+    else:
+        from backports import zstd
+    return zstd.open(stream)
+
+
+_DECOMPRESSORS: dict[re.Pattern[bytes], Callable[[BufferedReader], Any]] = {
+    re.compile(rb"\x1f\x8b"): gzip.open,
+    re.compile(rb"BZh[1-9]"): bz2.open,
+    re.compile(rb"\xfd7zXZ\x00"): lzma.open,
+    re.compile(rb"\x28\xb5\x2f\xfd|[\x50-\x5f]\x2a\x4d\x18"): _open_zstd,
+}
+_ZIP = re.compile(rb"PK\x03\x04|PK\x05\x06")
+_TAR = re.compile(rb".{257}ustar[\x00 ]", re.DOTALL)
+_DAMAGE = (EOFError, OSError, zlib.error, lzma.LZMAError, tarfile.TarError, zipfile.BadZipFile)
+
+
+class Unpacked(NamedTuple):
+    stream: BufferedReader
+    depth: int
+    """How many layers of compression and archiving lie around the stream."""
+    is_archive: bool
+
+
+@contextmanager
+def reporting_damage() -> Iterator[None]:
+    try:
+        yield
+    except Exception as error:
+        # ZstdError goes by name, so that only zstd files pay for importing it.
+        if isinstance(error, _DAMAGE) or type(error).__name__ == "ZstdError":
+            raise DamagedError(f"it is damaged or cut short ({error})") from error
+        raise
+
+
+def decompress(stream: BufferedReader, stack: ExitStack, depth: int = 0) -> Unpacked:
+    """The stream beneath any layers of compression."""
+    while depth <= MAX_NESTING:
+        with reporting_damage():
+            start = stream.peek(512)
+        opener = next((o for magic, o in _DECOMPRESSORS.items() if magic.match(start)), None)
+        if opener is None:
+            return Unpacked(stream, depth, bool(_ZIP.match(start) or _TAR.match(start)))
+        stream, depth = stack.enter_context(opener(stream)), depth + 1
+    raise RefusedError(f"it is packed more than {MAX_NESTING} layers deep")
+
+
+def members(archive: Unpacked) -> Iterator[Member]:
+    """The files of an archive. Each must be read before the next is asked for."""
+    with reporting_damage():
+        yield from (_zip_members if _ZIP.match(archive.stream.peek(4)) else _tar_members)(archive)
+
+
+def _tar_members(archive: Unpacked) -> Iterator[Member]:
+    with tarfile.open(fileobj=archive.stream, mode="r|") as tar:
+        for member in tar:
+            if member.isfile():
+                yield member.name, partial(tar.extractfile, member)
+
+
+def _zip_members(archive: Unpacked) -> Iterator[Member]:
+    with ExitStack() as stack:
+        stream = archive.stream
+        if archive.depth or not stream.seekable():  # a zip is read from its end
+            stream = cast(BufferedReader, stack.enter_context(TemporaryFile()))
+            shutil.copyfileobj(archive.stream, stream)
+        zipped = stack.enter_context(zipfile.ZipFile(stream))
+        if "[Content_Types].xml" in zipped.namelist():
+            raise UnreadableError("it is an Office document; save a spreadsheet as CSV")
+        for member in zipped.infolist():
+            if not member.is_dir():
+                yield member.filename, partial(_open_zipped, zipped, member)
+
+
+def _open_zipped(zipped: zipfile.ZipFile, member: zipfile.ZipInfo) -> Any:
+    try:
+        with reporting_damage():
+            return zipped.open(member)
+    except RuntimeError as error:  # a password, or a method that Python lacks
+        raise UnreadableError("it is encrypted, or packed in an unknown way") from error

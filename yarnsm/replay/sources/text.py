@@ -1,0 +1,117 @@
+"""From a stream of bytes to blocks of whole lines, in UTF-8 or an 8-bit encoding."""
+
+from __future__ import annotations
+
+import codecs
+import re
+from collections.abc import Callable, Iterable, Iterator
+from io import BufferedReader
+from itertools import chain
+
+from yarnsm.replay.sources.errors import DamagedError, RefusedError, UnreadableError
+from yarnsm.replay.sources.packing import reporting_damage
+
+MAX_LINE = 16 << 20
+TOO_LONG = f"it has a line longer than {MAX_LINE >> 20} MiB"
+
+Cut = Callable[[bytes], int]
+"""Chooses where some bytes may be split; 0 if nowhere."""
+
+_SAMPLE = 4096
+_MARKS = {
+    codecs.BOM_UTF32_LE: "utf-32",
+    codecs.BOM_UTF32_BE: "utf-32",
+    codecs.BOM_UTF16_LE: "utf-16",
+    codecs.BOM_UTF16_BE: "utf-16",
+}
+_WIDE_ASCII = re.compile(rb"(\x00)?(?:[\t\n\r -~]\x00){6}")
+_CONTROL = re.compile(rb"[\x01-\x06\x0e-\x1a\x1c-\x1f]")
+_NULS = re.compile(rb"\x00\x00+")
+_LONE_RETURN = re.compile(rb"\r[^\r\n]")
+
+
+def after_last_line(data: bytes) -> int:
+    return data.rfind(b"\n") + 1
+
+
+def decode(data: bytes) -> str:
+    try:
+        return data.decode()
+    except UnicodeDecodeError:
+        return data.decode("latin-1")
+
+
+def text_lines(blocks: Iterable[bytes]) -> Iterator[str]:
+    """Each line with its ending."""
+    for block in blocks:
+        yield from map(decode, block.splitlines(keepends=True))
+
+
+def squeeze_nuls(data: bytes) -> bytes:
+    """A crash or a `copytruncate` leaves runs of NULs. One stays, to mark the break."""
+    return _NULS.sub(b"\0", data) if b"\0" in data else data
+
+
+def needs_recoding(start: bytes) -> bool:
+    return _wide_encoding(start) is not None or _ends_lines_with_return(start)
+
+
+def read_blocks(
+    stream: BufferedReader, size: int, cut: Cut = after_last_line, *, live: bool = False
+) -> Iterator[bytes]:
+    """Blocks of about `size` bytes; from a `live` stream, of whatever lines have arrived."""
+    pieces: list[bytes] = []
+    held = unended = 0
+    try:
+        for piece in _recoded(_pieces(stream, size)):
+            pieces.append(piece)
+            held += len(piece)
+            if unended + len(piece.partition(b"\n")[0]) > MAX_LINE:
+                raise RefusedError(TOO_LONG)
+            if not (ended := after_last_line(piece)):
+                unended += len(piece)
+                continue
+            unended = len(piece) - ended
+            if live or held >= size:
+                data = b"".join(pieces)
+                end = len(data) if live and not unended else cut(data)
+                yield data[:end]
+                pieces, held = [data[end:]], len(data) - end
+    except DamagedError:
+        if held:
+            yield b"".join(pieces)
+        raise
+    if held:
+        yield b"".join(pieces)
+
+
+def _pieces(stream: BufferedReader, size: int) -> Iterator[bytes]:
+    with reporting_damage():
+        while piece := stream.read1(size):
+            yield piece
+
+
+def _recoded(pieces: Iterator[bytes]) -> Iterator[bytes]:
+    first = next(pieces, b"")
+    if encoding := _wide_encoding(first):
+        pieces = map(str.encode, codecs.iterdecode(chain([first], pieces), encoding, "replace"))
+        first = next(pieces, b"")
+    sample = squeeze_nuls(first)[:_SAMPLE]
+    if len(_CONTROL.findall(sample)) > len(sample) / 20:
+        raise UnreadableError("it is not text")
+    returns = _ends_lines_with_return(first)
+    for piece in chain([first.removeprefix(codecs.BOM_UTF8)], pieces):
+        yield squeeze_nuls(piece.replace(b"\r", b"\n") if returns else piece)
+
+
+def _wide_encoding(start: bytes) -> str | None:
+    for mark, encoding in _MARKS.items():
+        if start.startswith(mark):
+            return encoding
+    if unmarked := _WIDE_ASCII.match(start):
+        return "utf-16-be" if unmarked[1] else "utf-16-le"
+    return None
+
+
+def _ends_lines_with_return(start: bytes) -> bool:
+    return b"\n" not in start and _LONE_RETURN.search(start) is not None
