@@ -9,10 +9,13 @@ from yarnsm.errors import YarnsmError
 from yarnsm.releases import MACHINES
 from yarnsm.replay.applications import Applications
 from yarnsm.replay.options import Options
+from yarnsm.replay.printable import printable
 from yarnsm.replay.records import Detail, History
 from yarnsm.replay.result import Finding, Input, Result
 from yarnsm.replay.sources.errors import DamagedError, UnreadableError, stop_if_refused
 from yarnsm.replay.sources.source import Source
+
+NO_TRANSITION = "it has no YARN transition"
 
 _MOST_ALIKE = 20
 _MOST_REASONS = 5
@@ -47,16 +50,16 @@ class Ledger:
         self,
         source: Source,
         used: Sequence[str],
-        otherwise: str,
+        otherwise: str | None,
         problem: UnreadableError | None = None,
         line: int = 1,
     ) -> None:
-        """Enter a file with the tables that it was checked against, or why there are none."""
+        """Enter a file with the tables that it was checked against, or why it was passed over."""
         if problem is not None:
             stop_if_refused(problem, source.name, wanted=source.named or bool(used))
             if used or isinstance(problem, DamagedError):
                 self.damaged(source.name, str(problem), line)
-        if used:
+        if used or not (problem or otherwise):
             self.inputs.append(Input(source.name, tuple(used)))
         else:
             self.skip(source.name, str(problem or otherwise))
@@ -78,7 +81,7 @@ class Ledger:
                 self.options.on_finding(finding)
 
     def result(self) -> Result:
-        if all(entry.skipped for entry in self.inputs):
+        if not any(entry.checked_against for entry in self.inputs):
             raise YarnsmError(self._why_nothing())
         findings = [*self.findings, *self.applications.cut_offs()]
         for (kind, file), line in self._first_unlisted.items():
@@ -95,10 +98,10 @@ class Ledger:
         )
 
     def _why_nothing(self) -> str:
-        reasons = [f"{entry.file}: {entry.skipped}" for entry in self.inputs]
+        reasons = [f"{entry.file}: {entry.skipped or NO_TRANSITION}" for entry in self.inputs]
         lines = [
             *reasons[:_MOST_REASONS],
             *([f"and {len(reasons) - _MOST_REASONS} more"] if reasons[_MOST_REASONS:] else []),
             *map(str, self.findings[:_MOST_REASONS]),
         ]
-        return "\n  ".join(["nothing could be checked", *lines])
+        return "\n  ".join(["nothing could be checked", *map(printable, lines)])

@@ -3,19 +3,17 @@
 from __future__ import annotations
 
 import json
-import re
 from collections import Counter
 from collections.abc import Collection, Iterator
 from typing import NamedTuple
 
 from attrs import asdict
 
+from yarnsm.replay.printable import printable
 from yarnsm.replay.result import Application, Finding, Result
 
 MOST_FINDINGS = 100
 _MOST_SKIPPED = 10
-_LONGEST_LINE = 1000
-_UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
 
 
 class Line(NamedTuple):
@@ -52,13 +50,6 @@ def as_text(result: Result, shown: Collection[tuple[str, int]] = ()) -> Iterator
 
 def finding_line(finding: Finding) -> Line:
     return Line(printable(str(finding)), finding.severity)
-
-
-def printable(text: str) -> str:
-    """Text from a log, made unable to steer a terminal or to flood it."""
-    if len(text) > _LONGEST_LINE:
-        text = f"{text[: _LONGEST_LINE // 2]} ... {text[-_LONGEST_LINE // 2 :]}"
-    return _UNPRINTABLE.sub(lambda found: ascii(found[0])[1:-1], text)
 
 
 def _summary(result: Result) -> Iterator[str]:

@@ -74,11 +74,12 @@ class Rules:
 
 
 @cache
-def release_rules(machine: str, release: str | None) -> Rules:
-    """The rules of one release; with none, whatever some release allows."""
-    return Rules(releases.table(machine, release))
+def release_rules(machine: str, version: str | None) -> Rules:
+    """The rules of the nearest release; with no version, whatever some release allows."""
+    return Rules(releases.table(machine, version))
 
 
+@cache
 def describe_release(version: str | None) -> str:
     if version is None:
         return "any Hadoop release"

@@ -59,7 +59,7 @@ def read_logs(paths: Iterable[str | os.PathLike[str]], options: Options) -> Ledg
             try:
                 kind = _recognise(source)
             except UnreadableError as error:
-                ledger.close(source, (), "", error)
+                ledger.close(source, (), None, error)
                 continue
             if isinstance(kind, Layout):
                 daemon_logs.append(Log(source, kind))
@@ -79,11 +79,11 @@ def _recognise(source: Source) -> Layout | Check:
             return partial(check_engine_log, source)
         layout = detect_layout(head)
         # A shipper's JSON may well have an id and an event of its own.
-        if layout.json and scan(head, source.name, layout).records:
+        if layout.json and scan(head, source.name, layout).packed:
             return layout
         if read_rows := detect_rows(head):
             return partial(check_bare_log, source, read_rows)
-        if RECORD_START.search(head) or scan(head, source.name, layout).records:
+        if RECORD_START.search(head) or scan(head, source.name, layout).packed:
             return layout
     if not head.strip():
         raise UnreadableError("it is empty")

@@ -10,15 +10,13 @@ from operator import itemgetter
 
 from yarnsm.replay.daemon.chunks import Log, Task, scans
 from yarnsm.replay.daemon.fold import Fold, Retired
-from yarnsm.replay.daemon.scan import moved
 from yarnsm.replay.daemon.series import Series, series_name
-from yarnsm.replay.ledger import Ledger
+from yarnsm.replay.ledger import NO_TRANSITION, Ledger
 from yarnsm.replay.records import BannerField, Detail, Record, Start, Transition
 from yarnsm.replay.sources import Pipe, Source, UnreadableError
 from yarnsm.replay.times import is_before
 
-_NO_TRANSITION = "it has no YARN transition"
-_NO_LOG = f"{_NO_TRANSITION}, and no id with an event, a state, or from and to, as a bare log has"
+_NO_LOG = f"{NO_TRANSITION}, and no id with an event, a state, or from and to, as a bare log has"
 
 
 def check_daemon_logs(logs: Sequence[Log], ledger: Ledger) -> None:
@@ -48,8 +46,7 @@ class _Reader:
         try:
             for task in tasks:
                 batch = task()
-                records = self._series.fresh(source, batch.records)
-                records = [moved(record, record.line + lines) for record in records]
+                records = self._series.fresh(source, batch.records(lines))
                 lines += batch.newlines
                 if records:
                     fold = fold or self._fold_for(source, records)
@@ -61,13 +58,11 @@ class _Reader:
         except UnreadableError as error:
             problem = error
         used = list(fold.used) if fold else []
-        if told and not used:
-            used = ["no table, as it has no transition"]
         original = self._series.overlapped.get(source)
-        otherwise = _NO_TRANSITION if log.layout.headed else _NO_LOG
+        otherwise = NO_TRANSITION if log.layout.headed else _NO_LOG
         if original:
             otherwise = f"all that it says is in {original.name}"
-        self._ledger.close(source, used, otherwise, problem, lines + 1)
+        self._ledger.close(source, used, None if told else otherwise, problem, lines + 1)
         if fold := fold or self._by_source.get(original):
             self._by_source[source] = self._by_name[series_name(source.name)] = fold
             self._by_open_end.update(

@@ -106,25 +106,26 @@ class Fold:
                     yield last
 
     def _follow(self, step: Transition) -> None:
-        lane = self._lane(step.machine)
-        history = lane.run.histories.get(step.id)
-        legal = (step.source, step.event, step.target) in lane.rules.moves or self._excuse(step)
+        _, _, _, machine, id, source, target, event = step
+        lane = self._lane(machine)
+        history = lane.run.histories.get(id)
+        legal = (source, event, target) in lane.rules.moves or self._excuse(step)
         if history is None:
             history = self._new_life(step)
-            if legal and step.source != INITIAL:
+            if legal and source != INITIAL:
                 self._report_missing_start(step, lane.run)
-        elif legal and history.state not in (step.source, None):
+        elif legal and history.state not in (source, None):
             if (history := self._after_break(history, step, lane)) is None:
                 return
-            lane = self._lane(step.machine)
+            lane = self._lane(machine)
         history.steps.append(step)
         # An illegal line can't be trusted about either state, so the next is not held to it.
-        history.state = step.target if legal else None
-        self._ledger.transitions[step.machine] += 1
+        history.state = target if legal else None
+        self._ledger.transitions[machine] += 1
         self.used[lane.label] = None
-        if step.machine == "app":
+        if machine == "app":
             self._ledger.applications.follow(history.steps)
-        if step.target in lane.resting:
+        if target in lane.resting:
             self._retire(lane.run, history)
 
     def _excuse(self, step: Transition) -> bool:
@@ -244,8 +245,7 @@ class Fold:
             if chart := self._ledger.options.charts.get(machine):
                 rules, label = Rules(chart.table), f"your {machine} chart"
             else:
-                release = run.version and releases.nearest_release(run.version)
-                rules, label = release_rules(machine, release), describe_release(run.version)
+                rules, label = release_rules(machine, run.version), describe_release(run.version)
             resting = rules.table.final_states | {"RESERVED"}
             lane = run.lanes[machine] = Lane(run, rules, label, resting)
         return lane

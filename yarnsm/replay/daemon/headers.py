@@ -9,6 +9,7 @@ from typing import NamedTuple
 from yarnsm.replay.times import STAMP
 
 MAX_HEADER = 1000
+LOOK_BACK = 64 << 10
 
 _LEVELS = r"\b(?:INFO|DEBUG|WARN|WARNING|ERROR|FATAL|TRACE)\b"
 _LEVEL = re.compile(_LEVELS)
@@ -77,16 +78,20 @@ def _logger(text: str) -> str | None:
     return name if name[:1].isupper() else None
 
 
+def record_start(data: bytes, line: int) -> int | None:
+    """Where the record starts that the line at this offset belongs to, if that is near."""
+    start = line
+    while line - start < LOOK_BACK:
+        end = data.find(b"\n", start, start + MAX_HEADER)
+        if RECORD_START.search(data, start, start + MAX_HEADER if end < 0 else end):
+            return start
+        if start == 0:
+            break
+        start = data.rfind(b"\n", 0, start - 1) + 1
+    return None
+
+
 def before_last_record(data: bytes) -> int:
     """Where to split a log so that no record is torn; failing that, after its last line."""
-    start = last = data.rfind(b"\n") + 1
-    while start > max(0, last - (64 << 10)):
-        if RECORD_START.search(data, start, _header_end(data, start)):
-            return start
-        start = data.rfind(b"\n", 0, start - 1) + 1
-    return last
-
-
-def _header_end(data: bytes, start: int) -> int:
-    end = data.find(b"\n", start, start + MAX_HEADER)
-    return start + MAX_HEADER if end < 0 else end
+    last = data.rfind(b"\n") + 1
+    return record_start(data, last) or last

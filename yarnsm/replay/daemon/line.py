@@ -8,42 +8,41 @@ from typing import NamedTuple
 
 from attrs import define
 
-from yarnsm.replay.daemon.headers import MAX_HEADER, RECORD_START
+from yarnsm.replay.daemon.headers import LOOK_BACK, MAX_HEADER, RECORD_START, record_start
 from yarnsm.replay.records import Record
 from yarnsm.replay.sources.text import decode
 from yarnsm.replay.times import STAMP
 
 MAX_RECORD = 1 << 20
-_LOOK_BACK = 64 << 10
 
 
 @define
 class Line:
-    """The place of a line in its chunk, for the few messages that need their neighbours."""
+    """A cursor on one line of a chunk. A few messages need the lines around it."""
 
     chunk: bytes
-    start: int
-    end: int
-    number: int
     file: str
-    stamp: str | None
-    logger: str | None
-    headed: bool
-    finished: bool
-    """False if the file ends, or a crash struck, before its newline."""
+    number: int = 1
+    start: int = 0
+    end: int = 0
+    stamp: str | None = None
+    logger: str | None = None
+    headed: bool = False
+
+    @property
+    def finished(self) -> bool:
+        """False if the file ends, or a crash struck, before its newline."""
+        return self.chunk.startswith(b"\n", self.end)
 
     def text_before(self) -> str:
-        return decode(self.chunk[max(0, self.start - _LOOK_BACK) : self.start])
+        return decode(self.chunk[max(0, self.start - LOOK_BACK) : self.start])
 
     def record_so_far(self) -> str:
         """The earlier lines of the record that this line continues."""
         if self.headed:
             return ""
-        lines = self.chunk[max(0, self.start - _LOOK_BACK) : self.start].split(b"\n")
-        for index in reversed(range(len(lines))):
-            if RECORD_START.search(lines[index], 0, MAX_HEADER):
-                return decode(b"\n".join(lines[index:]))
-        return ""
+        start = record_start(self.chunk, self.start)
+        return "" if start is None else decode(self.chunk[start : self.start])
 
     def record_stamp(self) -> str | None:
         found = None if self.stamp else STAMP.search(self.record_so_far(), 0, MAX_HEADER)

@@ -13,9 +13,9 @@ from yarnsm.replay.rules import release_rules
 APP = r"application_\d+_\d+"
 ATTEMPT = r"appattempt_\d+_\d+_\d+"
 CONTAINER = r"container_(?:e\d+_)?\d+_\d+_\d+_\d+"
-NODE = r"(?<![\w.-])(?:[\w.-]{1,255}|\[?(?:[0-9a-f]{0,4}:){2,7}[0-9a-f]{1,4}\]?):-?\d+"
+NODE = r"(?<![\w.-])(?:[\w.-]{1,255}+|\[?(?:[0-9a-f]{0,4}:){2,7}[0-9a-f]{1,4}\]?):-?\d+"
 
-LOOKS_LIKE_TRANSITION = re.compile(
+_LOOK_ALIKE = re.compile(
     r"State change from |\b(?:Container|Node) Transitioned from "
     r"|\b(?:Container|Application) \S{1,100} transitioned from "
 )
@@ -33,6 +33,11 @@ _DISPATCHED = re.compile(rf"Processing (?:event for )?({APP}|{ATTEMPT}|{CONTAINE
 _SUMMARY_FIELD = re.compile(r"(?:^|,)(\w+)=((?:[^,\\]++|\\.|,(?!\w+=))*+)")
 _SUMMARY_OUTCOME = re.compile(r",(state|finalStatus)=(\w+)")
 _ESCAPE = re.compile(r"\\(.)")
+
+
+def looks_like_transition(text: str) -> bool:
+    quick = "State change from " in text or "ransitioned from " in text
+    return quick and _LOOK_ALIKE.search(text) is not None
 
 
 def _transition(machine: str, found: re.Match[str], line: Line) -> Record:

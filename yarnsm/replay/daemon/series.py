@@ -100,7 +100,7 @@ def _opening(log: Log) -> _Opening:
         with suppress(UnreadableError):  # it is reported when the file's turn comes
             blocks = log.source.blocks(cut=before_last_record)
             for _, block in zip(range(_PROBED_BLOCKS), blocks, strict=False):
-                for record in scan(block, log.source.name, log.layout).records:
+                for record in scan(block, log.source.name, log.layout).records():
                     time = time or parse_time(record.stamp)
                     records.append(record)
                     if _is_unique(record):

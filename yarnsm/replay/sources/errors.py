@@ -1,6 +1,7 @@
 """Why one file can't be read. The message leaves out the file's name."""
 
 from yarnsm.errors import YarnsmError
+from yarnsm.replay.printable import printable
 
 
 class UnreadableError(YarnsmError):
@@ -17,4 +18,4 @@ class RefusedError(UnreadableError):
 
 def stop_if_refused(error: UnreadableError, file: str, *, wanted: bool) -> None:
     if wanted and isinstance(error, RefusedError):
-        raise YarnsmError(f"{file}: {error}") from error
+        raise YarnsmError(printable(f"{file}: {error}")) from error
