@@ -1,3 +1,4 @@
+import csv
 import json
 
 import pytest
@@ -6,6 +7,7 @@ from tests.replay.logs import APP, ATTEMPT, CONTAINER, NODE, essence, found, sta
 from yarnsm import YarnsmError
 
 CSV = "id,from,to\nj,NEW,NEW_SAVING\nj,NEW_SAVING,SUBMITTED\nj,SUBMITTED,RUNNING\n"
+RECORDS = list(csv.DictReader(CSV.splitlines()))
 
 
 def column(name, values, id="j"):
@@ -32,9 +34,13 @@ def column(name, values, id="j"):
         "sep=,\n# a comment\n" + CSV + "# another\nid,from,to\n",
         CSV.encode("utf-16"),
         CSV.encode("utf-8-sig"),
-        [json.dumps(dict(zip(["ID", "From", "To"], x.split(","), strict=True))) for x in CSV.split()[1:]],
+        f"```csv\n{CSV}```\n",
+        CSV.replace("RUNNING", "\x1b[31mRUNNING\x1b[0m"),
+        [json.dumps(record) for record in RECORDS],
+        json.dumps(RECORDS),
+        json.dumps([{**record, "more": {"a": 1}} for record in RECORDS], indent=2),
     ],
-)  # fmt: skip
+)
 def test_spellings(check, text):
     clean = check(CSV)
     assert found(clean) == [(4, "illegal-transition")]
@@ -77,14 +83,20 @@ def test_names_tell_the_machine_and_the_view(check, lines, machine, view):
         (column("event", "START APP_ACCEPTED APP_NEW_SAVED"), [(3, "invalid-event")]),
         (column("event", "START EXPLODE"), [(3, "invalid-event")]),
         (column("event", "ATTEMPT_REGISTERED ATTEMPT_UNREGISTERED"), []),
-        (column("event,state", "START,NEW_SAVING APP_NEW_SAVED,RUNNING"), [(3, "illegal-transition")]),
+        (
+            column("event,state", "START,NEW_SAVING APP_NEW_SAVED,RUNNING"),
+            [(3, "illegal-transition")],
+        ),
         (column("event,state", "START,SUBMITTED"), [(2, "illegal-transition")]),
         (column("from,to", "NEW,NEW_SAVING ACCEPTED,RUNNING"), [(3, "gap")]),
         (column("from,to", "RUNNING,FINISHED NEW,NEW_SAVING"), [(3, "unreachable-state")]),
         (column("from,event,to", "NEW,APP_ACCEPTED,NEW_SAVING"), [(2, "invalid-event")]),
-        (column("from,to", "NEW,NEW_SAVING NEW_SAVING, A,B,C"), [(3, "unread-row"), (4, "unread-row")]),
+        (
+            column("from,to", "NEW,NEW_SAVING NEW_SAVING, A,B,C"),
+            [(3, "unread-row"), (4, "unread-row")],
+        ),
     ],
-)  # fmt: skip
+)
 def test_findings(check, lines, expected):
     assert found(check(lines, machine="app")) == expected
 

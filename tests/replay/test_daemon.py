@@ -59,7 +59,10 @@ def test_an_illegal_arc_says_what_was_allowed(check):
         ([moves("app", "NEW NEW_SAVING", "ATTEMPT_FAILED")], [(1, "invalid-event")]),
         ([moves("app", "NEW NEW_SAVING", "KILL")], [(1, "illegal-transition")]),
         ([running_app(), moves("app", "NEW NEW_SAVING")], [(5, "unreachable-state")]),
-        ([moves("app", "FINISHING FINISHED"), moves("app", "RUNNING KILLING")], [(2, "unreachable-state")]),
+        (
+            [moves("app", "FINISHING FINISHED"), moves("app", "RUNNING KILLING")],
+            [(2, "unreachable-state")],
+        ),
         ([moves("app", "NEW NEW_SAVING"), moves("app", "ACCEPTED RUNNING")], [(2, "gap")]),
         ([moves("app", "ACCEPTED RUNNING")], []),
         ([banner(), moves("app", "ACCEPTED RUNNING")], [(6, "gap")]),
@@ -67,12 +70,18 @@ def test_an_illegal_arc_says_what_was_allowed(check):
         ([moves("node", "NEW RUNNING LOST"), moves("node", "NEW RUNNING")], []),
         ([moves("node", "NEW RUNNING")] * 2, [(2, "gap")]),
         ([moves("container", "RUNNING KILLED"), moves("container", "NEW COMPLETED")], []),
-        ([moves("container", "RUNNING KILLED"), moves("container", "NEW ALLOCATED")], [(2, "unreachable-state")]),
+        (
+            [moves("container", "RUNNING KILLED"), moves("container", "NEW ALLOCATED")],
+            [(2, "unreachable-state")],
+        ),
         ([moves("nm-app", "NEW INITING")] * 2 + [moves("nm-app", "INITING RUNNING")] * 2, []),
-        ([moves("nm-app", "NEW INITING RUNNING"), moves("nm-app", "INITING RUNNING")], [(3, "unreachable-state")]),
+        (
+            [moves("nm-app", "NEW INITING RUNNING"), moves("nm-app", "INITING RUNNING")],
+            [(3, "unreachable-state")],
+        ),
         ([running_app(), moves("nm-app", "NEW INITING RUNNING")], []),
     ],
-)  # fmt: skip
+)
 def test_chains(check, parts, expected):
     assert found(check(log(*parts))) == expected
 

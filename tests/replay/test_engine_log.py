@@ -51,6 +51,10 @@ def test_each_header_starts_a_new_engine(check, lines):
     assert found(check(lines + lines)) == []
 
 
+def test_a_remark_above_the_header_does_not_stop_the_rerun(check, lines):
+    assert check(["# from staging", *lines]).inputs == check(lines).inputs
+
+
 def test_any_altered_step_is_an_error_at_its_line(check, lines):
     for n, step in steps(lines).items():
         result = check(changed(lines, n, to="KILLED" if step["to"] == "NEW" else "NEW"))

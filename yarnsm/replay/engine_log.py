@@ -4,10 +4,18 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from yarnsm.engine.eventlog import EventLogError, Header, RecordedInput, RecordedStep, read_line
+from yarnsm.engine.eventlog import (
+    EventLogError,
+    Header,
+    RecordedInput,
+    RecordedStep,
+    is_header,
+    read_line,
+)
 from yarnsm.engine.rerun import Rerun
 from yarnsm.errors import YarnsmError
 from yarnsm.machine import Outcome
+from yarnsm.replay.bare.json_objects import is_remark
 from yarnsm.replay.bare.walk import UNKNOWN, walk
 from yarnsm.replay.ledger import Ledger
 from yarnsm.replay.records import History, Transition
@@ -29,6 +37,9 @@ def check_engine_log(source: Source, ledger: Ledger) -> None:
             elif part:
                 part.check(entry, line)
                 used[part.label] = None
+            else:
+                message = "this line was not checked: it comes before the engine's header"
+                ledger.pass_line("unread-row", source.name, line, message)
             if isinstance(source, Pipe):
                 ledger.announce()
     except UnreadableError as error:
@@ -41,18 +52,16 @@ def check_engine_log(source: Source, ledger: Ledger) -> None:
 def _entries(
     source: Source, ledger: Ledger
 ) -> Iterator[tuple[int, Header | RecordedInput | RecordedStep]]:
-    begun = False
     for line, text in enumerate(text_lines(source.blocks()), start=1):
-        if not (text := text.strip("\0\ufeff \t\r\n")):
+        if not (text := text.strip("\0\ufeff \t\r\n")) or is_remark(text):
             continue
         try:
             entry = read_line(text)
         except (YarnsmError, TypeError, ValueError) as error:  # Settings checks its own fields
-            if not begun:
+            if is_header(text) and text.endswith("}"):
                 raise RefusedError(f"line {line}: {error}") from error
             ledger.pass_line("unread-row", source.name, line, f"this line was not checked: {error}")
         else:
-            begun = True
             yield line, entry
 
 

@@ -14,18 +14,18 @@ from yarnsm.replay.bare.check import check_bare_log
 from yarnsm.replay.bare.rows import detect_rows
 from yarnsm.replay.daemon.check import check_daemon_logs
 from yarnsm.replay.daemon.chunks import Log
-from yarnsm.replay.daemon.headers import RECORD_START
 from yarnsm.replay.daemon.layout import Layout, detect_layout
 from yarnsm.replay.daemon.scan import scan
 from yarnsm.replay.ledger import Ledger
 from yarnsm.replay.options import Options
 from yarnsm.replay.result import Result
 from yarnsm.replay.sources import Source, UnreadableError, discover
+from yarnsm.replay.sources.source import SMALL_BLOCK
 
 Check = Callable[[Ledger], None]
 
 # Known here by sight, because importing the engine takes longer than checking most logs.
-_ENGINE_HEADER = re.compile(rb'\s*\{[^\n]*"format"\s*:\s*"yarnsm-event-log"')
+_ENGINE_HEADER = re.compile(rb'^[ \t]*\{.*"format" *: *"yarnsm-event-log"', re.MULTILINE)
 
 
 def replay(
@@ -73,7 +73,7 @@ def _recognise(source: Source) -> Layout | Check:
     """The layout of a daemon log, or the function that checks an event log."""
     head = b""
     for head in source.heads():
-        if _ENGINE_HEADER.match(head):
+        if _ENGINE_HEADER.search(head, 0, SMALL_BLOCK):
             from yarnsm.replay.engine_log import check_engine_log
 
             return partial(check_engine_log, source)
@@ -83,8 +83,8 @@ def _recognise(source: Source) -> Layout | Check:
             return layout
         if read_rows := detect_rows(head):
             return partial(check_bare_log, source, read_rows)
-        if RECORD_START.search(head) or scan(head, source.name, layout).packed:
+        if layout.headed or scan(head, source.name, layout).packed:
             return layout
-    if not head.strip():
+    if not head:
         raise UnreadableError("it is empty")
     return detect_layout(head)

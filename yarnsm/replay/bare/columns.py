@@ -5,9 +5,11 @@ from __future__ import annotations
 import re
 from collections.abc import Mapping
 from functools import lru_cache
+from unicodedata import normalize
 
 from yarnsm.replay.sources import RefusedError
 
+_LONGEST_NAME = 100
 _UNIT = re.compile(r"\(.*\)|\[.*\]")
 _NOT_ALPHANUMERIC = re.compile(r"[\W_]+")
 
@@ -35,13 +37,13 @@ _PAIRS = [
 
 def squash(name: str) -> str:
     """A name without its letter case and punctuation."""
-    return _NOT_ALPHANUMERIC.sub("", name).lower()
+    return _NOT_ALPHANUMERIC.sub("", normalize("NFKC", name)).lower()
 
 
 @lru_cache(maxsize=256)
 def find_columns(header: tuple[str, ...]) -> Mapping[str, int]:
     """The position of each field that the header has."""
-    names = [squash(_UNIT.sub("", name)) for name in header]
+    names = [squash(_UNIT.sub("", name[:_LONGEST_NAME])) for name in header]
     chosen = {
         field: name
         for field, spellings in _SPELLINGS.items()

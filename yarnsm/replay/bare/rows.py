@@ -3,17 +3,17 @@
 from __future__ import annotations
 
 import csv
-import json
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from functools import partial
 from itertools import chain, islice
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from yarnsm.replay.bare.columns import find_columns, is_event_log
+from yarnsm.replay.bare.json_objects import is_remark, json_objects
 from yarnsm.replay.sources import RefusedError
-from yarnsm.replay.sources.text import text_lines
+from yarnsm.replay.sources.text import text_lines, without_colour
 
 _HEADER_WITHIN = 30
 _LONGEST_HEADER = 16 << 10
@@ -46,11 +46,11 @@ RowReader = Callable[[Iterable[bytes]], Iterator[Row | BadRow]]
 
 def detect_rows(head: bytes) -> RowReader | None:
     """A reader for the text that starts so, if it is a bare event log."""
-    for number, line in enumerate(islice(text_lines([head]), _HEADER_WITHIN), start=1):
-        if (record := _json_object(line)) is not None:
-            if is_event_log(find_columns(tuple(record))):
-                return _json_rows
-        elif len(line) <= _LONGEST_HEADER:
+    for _, record in islice(json_objects(_lines([head])), _HEADER_WITHIN):
+        if record and is_event_log(find_columns(tuple(record))):
+            return _json_rows
+    for number, line in enumerate(islice(_lines([head]), _HEADER_WITHIN), start=1):
+        if len(line) <= _LONGEST_HEADER and "{" not in line:
             for delimiter in _DELIMITERS:
                 if _is_header(line, delimiter):
                     return partial(_csv_rows, header_line=number, delimiter=delimiter)
@@ -74,14 +74,14 @@ def _header(line: str, delimiter: str) -> tuple[str, ...]:
 
 
 def _csv_rows(blocks: Iterable[bytes], header_line: int, delimiter: str) -> Iterator[Row | BadRow]:
-    lines = islice(text_lines(blocks), header_line - 1, None)
+    lines = islice(_lines(blocks), header_line - 1, None)
     header = _header(next(lines), delimiter)
     columns, names = find_columns(header), [_text(name) for name in header]
     for line, cells, finished in _csv_records(lines, header_line, delimiter):
         filled = [cell for cell in cells if cell]
         if cells == names or _RULE.fullmatch("".join(filled)):
             continue
-        if filled[0].startswith("#") and not filled[1:]:
+        if is_remark(filled[0]) and not filled[1:]:
             continue
         if any(cells[len(header) :]):
             yield BadRow(line, f"it has {len(cells)} cells, and the header has {len(header)}")
@@ -115,21 +115,16 @@ def _csv_records(
 
 
 def _json_rows(blocks: Iterable[bytes]) -> Iterator[Row | BadRow]:
-    for number, line in enumerate(text_lines(blocks), start=1):
-        if (record := _json_object(line)) is not None:
+    for line, record in json_objects(_lines(blocks)):
+        if record is None:
+            yield BadRow(line, "it is not a whole JSON object")
+        else:
             cells = [_text(value) for value in record.values()]
-            yield _row(number, find_columns(tuple(record)), cells, finished=True)
-        elif line.strip(_INVISIBLE + "[]") and not line.lstrip().startswith(("#", "//")):
-            yield BadRow(number, "it is not one whole JSON object")
+            yield _row(line, find_columns(tuple(record)), cells, finished=True)
 
 
-def _json_object(line: str) -> dict[str, Any] | None:
-    """The line's object, even if it is one item of an array."""
-    text = line.lstrip(_INVISIBLE + "[").rstrip(_INVISIBLE + ",]")
-    with suppress(ValueError, RecursionError):
-        if text.startswith("{"):
-            return dict(json.loads(text))
-    return None
+def _lines(blocks: Iterable[bytes]) -> Iterator[str]:
+    return text_lines(map(without_colour, blocks))
 
 
 def _text(value: object) -> str:

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from yarnsm.replay.times import STAMP
 
 MAX_HEADER = 1000
-LOOK_BACK = 64 << 10
+_LOOK_BACK = 64 << 10
 
 _LEVELS = r"\b(?:INFO|DEBUG|WARN|WARNING|ERROR|FATAL|TRACE)\b"
 _LEVEL = re.compile(_LEVELS)
@@ -81,7 +81,7 @@ def _logger(text: str) -> str | None:
 def record_start(data: bytes, line: int) -> int | None:
     """Where the record starts that the line at this offset belongs to, if that is near."""
     start = line
-    while line - start < LOOK_BACK:
+    while line - start < _LOOK_BACK:
         end = data.find(b"\n", start, start + MAX_HEADER)
         if RECORD_START.search(data, start, start + MAX_HEADER if end < 0 else end):
             return start

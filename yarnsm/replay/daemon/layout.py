@@ -9,13 +9,12 @@ from itertools import pairwise
 from typing import Any, NamedTuple
 
 from yarnsm.replay.daemon.headers import MAX_HEADER, RECORD_START
-from yarnsm.replay.sources.text import decode
+from yarnsm.replay.sources.text import decode, without_colour
 from yarnsm.replay.times import parse_time
 
 _SAMPLE = 64 << 10
 _WIDTHS = range(40, 251)
 _STAMP_AND_LEVEL = 40
-_COLOUR = re.compile(rb"\x1b\[[0-9;]{0,40}[mK]")
 
 _MESSAGE_KEYS = ("message", "msg", "log", "log_message", "textpayload", "_raw", "line", "body")
 _TIME_KEYS = ("timestamp", "@timestamp", "date", "time", "ts", "timemillis", "logtime")
@@ -50,10 +49,6 @@ def detect_layout(head: bytes) -> Layout:
             full = sum(len(line) >= width - 1 for line in broken)
             return words._replace(wraps_words=full < 0.7 * len(broken))
     return Layout(headed=True)
-
-
-def without_colour(data: bytes) -> bytes:
-    return _COLOUR.sub(b"", data) if b"\x1b" in data else data
 
 
 def restore(data: bytes, layout: Layout) -> tuple[bytes, list[int]]:

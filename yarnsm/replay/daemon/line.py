@@ -8,12 +8,13 @@ from typing import NamedTuple
 
 from attrs import define
 
-from yarnsm.replay.daemon.headers import LOOK_BACK, MAX_HEADER, RECORD_START, record_start
+from yarnsm.replay.daemon.headers import MAX_HEADER, RECORD_START, record_start
 from yarnsm.replay.records import Record
 from yarnsm.replay.sources.text import decode
 from yarnsm.replay.times import STAMP
 
 MAX_RECORD = 1 << 20
+_NEARBY = 4096
 
 
 @define
@@ -22,6 +23,7 @@ class Line:
 
     chunk: bytes
     file: str
+    file_is_headed: bool
     number: int = 1
     start: int = 0
     end: int = 0
@@ -35,11 +37,11 @@ class Line:
         return self.chunk.startswith(b"\n", self.end)
 
     def text_before(self) -> str:
-        return decode(self.chunk[max(0, self.start - LOOK_BACK) : self.start])
+        return decode(self.chunk[max(0, self.start - _NEARBY) : self.start])
 
     def record_so_far(self) -> str:
         """The earlier lines of the record that this line continues."""
-        if self.headed:
+        if self.headed or not self.file_is_headed:
             return ""
         start = record_start(self.chunk, self.start)
         return "" if start is None else decode(self.chunk[start : self.start])

@@ -5,7 +5,6 @@ Few lines matter, so the chunk is searched for needles and only the lines around
 
 from __future__ import annotations
 
-import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cache
@@ -13,19 +12,18 @@ from typing import NamedTuple
 
 from yarnsm.replay.daemon.details import DETAILS
 from yarnsm.replay.daemon.headers import MAX_HEADER, RECORD_START, read_header
-from yarnsm.replay.daemon.layout import Layout, restore, without_colour
+from yarnsm.replay.daemon.layout import Layout, restore
 from yarnsm.replay.daemon.line import Line, Message
 from yarnsm.replay.daemon.messages import MESSAGES, OUTCOME, looks_like_transition
 from yarnsm.replay.records import Record, Unread
-from yarnsm.replay.sources.text import decode, squeeze_nuls
+from yarnsm.replay.sources.text import decode, squeeze_nuls, without_colour
 
-_LINE_BREAK = re.compile(rb"[\n\0]")
 _SAMPLE = 4096
 _REACH = 2 * MAX_HEADER  # a message that starts further into its line is a quotation
 
 
 class Batch(NamedTuple):
-    packed: list[tuple[type[Record], int, tuple[object, ...]]]
+    packed: Sequence[tuple[type[Record], int, tuple[object, ...]]]
     """Each record's class, its line in the chunk, and the rest: plain tuples pickle faster."""
     newlines: int
 
@@ -61,29 +59,30 @@ def _scan_text(chunk: bytes, file: str, layout: Layout, details: bool) -> Batch:
             candidates[start] = [*candidates[start], *messages] if start in ends else messages
             ends[start] = end
     packed = []
-    line = Line(chunk, file)
+    line = Line(chunk, file, headed)
     for start in sorted(candidates):
         line.number += chunk.count(b"\n", line.start, start)
         line.start, line.end = start, ends[start]
-        if record := _read(line, candidates[start], headed):
+        if record := _read(line, candidates[start]):
             packed.append((type(record), line.number, record[1:]))
     return Batch(packed, line.number - 1 + chunk.count(b"\n", line.start))
 
 
 def _lines_with(needle: bytes, chunk: bytes, has_nuls: bool) -> Iterator[tuple[int, int]]:
     """The start and end of each line that has the needle. A NUL breaks a line too."""
-    end = 0
+    end = newline = 0
     while (hit := chunk.find(needle, end)) >= 0:
         start = max(end, chunk.rfind(b"\n", end, hit) + 1)
-        if (end := chunk.find(b"\n", hit)) < 0:
-            end = len(chunk)
-        if has_nuls and chunk.find(b"\0", start, end) >= 0:
+        if newline <= hit and (newline := chunk.find(b"\n", hit)) < 0:
+            newline = len(chunk)
+        end = newline
+        if has_nuls:
             start = max(start, chunk.rfind(b"\0", start, hit) + 1)
-            end = found.start() if (found := _LINE_BREAK.search(chunk, hit)) else end
+            end = newline if (nul := chunk.find(b"\0", hit, newline)) < 0 else nul
         yield start, end
 
 
-def _read(line: Line, messages: Sequence[Message], file_is_headed: bool) -> Record | None:
+def _read(line: Line, messages: Sequence[Message]) -> Record | None:
     text = decode(line.chunk[line.start : line.end]).removesuffix("\r")
     reason = "its wording is not Hadoop's, or it is cut short"
     for _, pattern, build, continues in messages:
@@ -92,7 +91,7 @@ def _read(line: Line, messages: Sequence[Message], file_is_headed: bool) -> Reco
         present, complete, stamp, line.logger = read_header(text[: found.start()])
         if not complete:
             reason = "it is quoted inside another message"
-        elif file_is_headed and not present and not continues:
+        elif line.file_is_headed and not present and not continues:
             reason = "it has no header, in a file whose records have one"
         else:
             line.stamp, line.headed = stamp and text[stamp], present

@@ -26,6 +26,7 @@ _MARKS = {
 }
 _WIDE_ASCII = re.compile(rb"(\x00)?(?:[\t\n\r -~]\x00){6}")
 _CONTROL = re.compile(rb"[\x01-\x06\x0e-\x1a\x1c-\x1f]")
+_COLOUR = re.compile(rb"\x1b\[[0-9;]{0,40}[mK]")
 _NULS = re.compile(rb"\x00\x00+")
 _LONE_RETURN = re.compile(rb"\r[^\r\n]")
 
@@ -50,6 +51,10 @@ def text_lines(blocks: Iterable[bytes]) -> Iterator[str]:
 def squeeze_nuls(data: bytes) -> bytes:
     """A crash or a `copytruncate` leaves runs of NULs. One stays, to mark the break."""
     return _NULS.sub(b"\0", data) if b"\0" in data else data
+
+
+def without_colour(data: bytes) -> bytes:
+    return _COLOUR.sub(b"", data) if b"\x1b" in data else data
 
 
 def needs_recoding(start: bytes) -> bool:
