@@ -10,7 +10,7 @@ from yarnsm.errors import YarnsmError
 
 if TYPE_CHECKING:
     from yarnsm.engine import Engine, InvalidEventError
-    from yarnsm.hosting.memory import MemoryHost
+    from yarnsm.hosting import AMRMClient, MemoryHost, NodeManager, ResourceManager
     from yarnsm.lifecycles import (
         CHARTS,
         app,
@@ -23,16 +23,20 @@ if TYPE_CHECKING:
     )
     from yarnsm.lifecycles.context import Context, View
     from yarnsm.lifecycles.inputs import RefusedError, UnknownEntityError
-    from yarnsm.lifecycles.settings import Settings
+    from yarnsm.lifecycles.settings import Settings, SettingsError
 
 __all__ = [
     "CHARTS",
+    "AMRMClient",
     "Context",
     "Engine",
     "InvalidEventError",
     "MemoryHost",
+    "NodeManager",
     "RefusedError",
+    "ResourceManager",
     "Settings",
+    "SettingsError",
     "UnknownEntityError",
     "View",
     "YarnsmError",
@@ -49,13 +53,22 @@ __all__ = [
 # Each name is imported when it is first used, so that the command line starts quickly.
 _HOMES = {
     "engine": "Engine InvalidEventError",
-    "hosting.memory": "MemoryHost",
+    "hosting": "AMRMClient MemoryHost NodeManager ResourceManager",
     "lifecycles": "CHARTS app attempt container effects nm_app nm_container node",
     "lifecycles.context": "Context View",
     "lifecycles.inputs": "RefusedError UnknownEntityError",
-    "lifecycles.settings": "Settings",
+    "lifecycles.settings": "Settings SettingsError",
 }
-_SUBPACKAGES = ("diagrams", "machine", "records", "replay", "reports", "wire")
+_SUBPACKAGES = (
+    "diagrams",
+    "hosting",
+    "machine",
+    "protocol",
+    "records",
+    "replay",
+    "reports",
+    "wire",
+)
 
 if not TYPE_CHECKING:  # or a type checker would accept any name
 

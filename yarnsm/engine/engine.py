@@ -67,6 +67,7 @@ class Engine:
             shown = {state: chart.public.get(state, state) for state in chart.states}
             for event, fire in chart.triggers.items():
                 self._routes[event] = ctx.entities[name], fire, shown, chart.table.final_states
+        self.totals = ctx.totals
         self.apps = MappingProxyType(ctx.apps)
         self.attempts = MappingProxyType(ctx.attempts)
         self.containers = MappingProxyType(ctx.containers)
@@ -210,7 +211,7 @@ class Engine:
         else:
             outcome = _IGNORED if row.kind is _IGNORING else _HANDLED
         target = entity.state
-        step = Step(ctx.now, entity.id, input, source, target, outcome)
+        step = Step(ctx.now, entity.id, input, source, target, outcome, entity.entered_at)
         if target is not source or row is None:
             entity.public_state = shown[target] or entity.public_state
             entity.remember(step, self._history)

@@ -1,1 +1,94 @@
-"""Hosts: what stands around an engine, performs its effects and brings it the answers."""
+"""Hosts that stand around an engine, and all that plugs into them."""
+
+from yarnsm.hosting.amrm import AMRMClient, ContainerRequest, MasterProtocol
+from yarnsm.hosting.clock import Clock, SystemClock, VirtualClock
+from yarnsm.hosting.config.profiles import ResourceProfiles
+from yarnsm.hosting.config.resource_types import ResourceTypes
+from yarnsm.hosting.config.site import load_settings
+from yarnsm.hosting.errors import (
+    AccessDeniedError,
+    ApplicationAttemptNotFoundError,
+    ApplicationMasterNotRegisteredError,
+    ApplicationNotFoundError,
+    ContainerNotFoundError,
+    FeatureNotEnabledError,
+    InvalidApplicationMasterRequestError,
+    InvalidContainerReleaseError,
+    InvalidLabelResourceRequestError,
+    InvalidResourceBlacklistRequestError,
+    InvalidResourceRequestError,
+    LimitError,
+    RejectedError,
+    SchedulerError,
+    StoppedError,
+    StoreError,
+    UnknownProfileError,
+    YarnError,
+)
+from yarnsm.hosting.memory import MemoryHost
+from yarnsm.hosting.nm.executor import Executor, Exit
+from yarnsm.hosting.nm.local import LocalExecutor
+from yarnsm.hosting.nm.node_manager import NodeManager, TrackerProtocol
+from yarnsm.hosting.rm.access import Caller
+from yarnsm.hosting.rm.launcher import Launcher, NodeLauncher
+from yarnsm.hosting.rm.observing import Metrics
+from yarnsm.hosting.rm.resource_manager import ResourceManager
+from yarnsm.hosting.scheduling.cluster import Cluster
+from yarnsm.hosting.scheduling.demand import Ask, Locality
+from yarnsm.hosting.scheduling.fifo import FifoScheduler
+from yarnsm.hosting.scheduling.scheduler import Scheduler
+from yarnsm.hosting.secrets import Secrets
+from yarnsm.hosting.stores.base import Change, MemoryStore, Snapshot, StateStore
+from yarnsm.hosting.stores.sqlite import SQLiteStore
+
+__all__ = [
+    "AMRMClient",
+    "AccessDeniedError",
+    "ApplicationAttemptNotFoundError",
+    "ApplicationMasterNotRegisteredError",
+    "ApplicationNotFoundError",
+    "Ask",
+    "Caller",
+    "Change",
+    "Clock",
+    "Cluster",
+    "ContainerNotFoundError",
+    "ContainerRequest",
+    "Executor",
+    "Exit",
+    "FeatureNotEnabledError",
+    "FifoScheduler",
+    "InvalidApplicationMasterRequestError",
+    "InvalidContainerReleaseError",
+    "InvalidLabelResourceRequestError",
+    "InvalidResourceBlacklistRequestError",
+    "InvalidResourceRequestError",
+    "Launcher",
+    "LimitError",
+    "LocalExecutor",
+    "Locality",
+    "MasterProtocol",
+    "MemoryHost",
+    "MemoryStore",
+    "Metrics",
+    "NodeLauncher",
+    "NodeManager",
+    "RejectedError",
+    "ResourceManager",
+    "ResourceProfiles",
+    "ResourceTypes",
+    "SQLiteStore",
+    "Scheduler",
+    "SchedulerError",
+    "Secrets",
+    "Snapshot",
+    "StateStore",
+    "StoppedError",
+    "StoreError",
+    "SystemClock",
+    "TrackerProtocol",
+    "UnknownProfileError",
+    "VirtualClock",
+    "YarnError",
+    "load_settings",
+]

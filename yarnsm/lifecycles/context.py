@@ -6,7 +6,10 @@ from collections import deque
 from collections.abc import Hashable, Mapping
 from typing import TYPE_CHECKING, Any, Protocol, TypeVar
 
+from attrs import define
+
 from yarnsm.lifecycles.inputs import UnknownEntityError
+from yarnsm.records import Resource
 
 if TYPE_CHECKING:
     from yarnsm.lifecycles.app import App
@@ -23,6 +26,15 @@ if TYPE_CHECKING:
 E = TypeVar("E")
 
 
+@define
+class Totals:
+    """Sums over the nodes that can be scheduled on."""
+
+    nodes: int = 0
+    capacity: Resource = Resource()
+    used: Resource = Resource()
+
+
 class View(Protocol):
     """The time, the settings and the entities, to read only. An Engine is one too."""
 
@@ -30,6 +42,8 @@ class View(Protocol):
     def now(self) -> int: ...
     @property
     def settings(self) -> Settings: ...
+    @property
+    def totals(self) -> Totals: ...
     @property
     def apps(self) -> Mapping[ApplicationId, App]: ...
     @property
@@ -50,6 +64,7 @@ class Context:
     def __init__(self, settings: Settings) -> None:
         self.now = 0
         self.settings = settings
+        self.totals = Totals()
         self.apps: dict[ApplicationId, App] = {}
         self.attempts: dict[ApplicationAttemptId, Attempt] = {}
         self.containers: dict[ContainerId, RMContainer] = {}

@@ -164,8 +164,6 @@ class FreeContainer(Effect):
 
     id: ContainerId
     allocation: Container = field(repr=False)
-    acquired: bool
-    """If not, the master never saw it, and still wants what it had asked for."""
 
 
 # For the launcher of masters

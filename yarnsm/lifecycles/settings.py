@@ -71,6 +71,13 @@ class Settings:
     maximum_vcores: int = _key("yarn.scheduler.maximum-allocation-vcores", 4, least=1)
     auto_update_containers: bool = _key(f"{_RM}.auto-update.containers", False)
 
+    opportunistic_containers: bool = _key(
+        f"{_RM}.opportunistic-container-allocation.enabled", False
+    )
+    opportunistic_queue_length: int = _key(
+        f"{_RM}.nm-container-queuing.max-queue-length", 15, least=0
+    )
+
     acls: bool = _key("yarn.acl.enable", False)
     admin_acl: str = _key("yarn.admin.acl", "*")
     web_address: str = _key(f"{_RM}.webapp.address", "localhost:8088")

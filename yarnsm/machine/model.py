@@ -54,8 +54,7 @@ class Entity:
 
     def remember(self, step: Step, limit: int) -> None:
         if step.target is not step.source:
-            stay = max(step.time - self.entered_at, 0)
-            self._time_spent[step.source] = self._time_spent.get(step.source, 0) + stay
+            self._time_spent[step.source] = self._time_spent.get(step.source, 0) + step.stay
             self.entered_at = step.time
         self.history.append(step)
         if len(self.history) > limit:
@@ -116,6 +115,13 @@ class Step(NamedTuple):
     source: State
     target: State
     outcome: Outcome
+    since: int
+    """When the entity had entered `source`."""
+
+    @property
+    def stay(self) -> int:
+        """How long it had been there."""
+        return max(self.time - self.since, 0)
 
     @property
     def machine(self) -> str:

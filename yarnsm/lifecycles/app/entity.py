@@ -112,6 +112,17 @@ class App(YarnEntity):
         return _or_default(self.context.queue, "default")
 
     @property
+    def placement(self) -> tuple[str | None, str]:
+        """Its queue's parent, if the name has one, and the queue's own name."""
+        parent, _, leaf = self.queue.rpartition(".")
+        return parent or None, leaf
+
+    @property
+    def tags(self) -> tuple[str, ...]:
+        """In lower case, which is how Hadoop matches them."""
+        return tuple(sorted({tag.lower() for tag in self.context.application_tags}))
+
+    @property
     def application_type(self) -> str:
         return _or_default(self.context.application_type, "YARN")
 

@@ -124,6 +124,8 @@ class Evict(_AppUpdate):
             del ctx.attempts[attempt_id]
         for container_id in (*app.containers, *app.ended_containers):
             del ctx.containers[container_id]
+        for node_id in app.ran_nodes.keys() & ctx.nodes.keys():
+            ctx.nodes[node_id].forget_app(app.id)
         ctx.emit(effects.StopTimer(app.id, Timer.LOG_AGGREGATION))
         ctx.emit(effects.DeleteApplication(app.id))
 

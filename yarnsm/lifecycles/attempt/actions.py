@@ -27,9 +27,8 @@ def add_to_scheduler(attempt: Attempt, event: events.Start, ctx: Context) -> Non
 
 def request_master(attempt: Attempt, event: events.AttemptAdded, ctx: Context) -> None:
     avoid = tuple(attempt.app.hosts_to_avoid) if ctx.settings.master_blacklisting else ()
-    if avoid:  # but never so many hosts that the master can't be placed
-        nodes = sum(node.schedulable for node in ctx.nodes.values())
-        avoid = avoid if len(avoid) < ctx.settings.master_blacklist_limit * nodes else ()
+    if len(avoid) >= ctx.settings.master_blacklist_limit * ctx.totals.nodes:
+        avoid = ()  # so many that the master might never be placed
     ctx.ask(attempt, effects.RequestMaster(attempt.id, attempt.app.master_requests, avoid))
 
 

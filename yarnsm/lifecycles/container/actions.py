@@ -23,7 +23,7 @@ def reserve(container: RMContainer, event: events.Reserved, ctx: Context) -> Non
 
 
 def allocate(container: RMContainer, event: events.Start, ctx: Context) -> None:
-    _grant(container)
+    _grant(container, ctx)
     container.app.newly_allocated[container.id] = container
     ctx.send(to_attempt.ContainerAllocated(container.id.attempt_id, container.id))
 
@@ -37,7 +37,7 @@ def acquire(container: RMContainer, event: events.Acquired, ctx: Context) -> Non
 
 def acquire_unscheduled(container: RMContainer, event: events.Acquired, ctx: Context) -> None:
     """It was allocated elsewhere, by distributed scheduling."""
-    _grant(container)
+    _grant(container, ctx)
     acquire(container, event, ctx)
 
 
@@ -70,7 +70,7 @@ def confirm_size(container: RMContainer, event: events.NmDoneChangeResource, ctx
 
 def recover_running(container: RMContainer, event: events.Recover, ctx: Context) -> None:
     _restore(container, event)
-    ledger.hold(container)
+    ledger.hold(container, ctx)
     ctx.send(to_app.AppRunningOnNode(container.app.id, container.node.id))
 
 
@@ -103,9 +103,9 @@ def drop(container: RMContainer, event: ContainerEvent, ctx: Context) -> None:
     ledger.close(container, ctx)
 
 
-def _grant(container: RMContainer) -> None:
+def _grant(container: RMContainer, ctx: Context) -> None:
     container.reserved_resource = None
-    ledger.hold(container)
+    ledger.hold(container, ctx)
     if attempt := container.app.current_attempt:
         attempt.allocated_containers += 1
 

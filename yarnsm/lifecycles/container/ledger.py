@@ -8,16 +8,18 @@ from yarnsm.lifecycles.context import Context
 from yarnsm.records import ExitStatus
 
 
-def hold(container: RMContainer) -> None:
+def hold(container: RMContainer, ctx: Context) -> None:
     container.holds_resources = True
     if container.guaranteed:
         container.node.used += container.allocation.resource
+        ctx.totals.used += container.allocation.resource
 
 
-def free(container: RMContainer) -> None:
+def free(container: RMContainer, ctx: Context) -> None:
     container.holds_resources = False
     if container.guaranteed:
         container.node.used -= container.allocation.resource
+        ctx.totals.used -= container.allocation.resource
 
 
 def charge(container: RMContainer, exit_status: int | None) -> None:
@@ -45,9 +47,8 @@ def unlist(container: RMContainer) -> None:
 def close(container: RMContainer, ctx: Context) -> None:
     """Take an ended container off the books, and forget the oldest one beyond the limit."""
     if container.holds_resources:
-        free(container)
-        acquired = container.id not in container.app.newly_allocated
-        ctx.emit(effects.FreeContainer(container.id, container.allocation, acquired))
+        free(container, ctx)
+        ctx.emit(effects.FreeContainer(container.id, container.allocation))
     unlist(container)
     container.app.ended_containers[container.id] = None
     ctx.completed_containers.append(container.id)

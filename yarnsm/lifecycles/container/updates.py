@@ -74,14 +74,14 @@ class Resize(_ContainerUpdate):
         if not container.holds_resources:
             raise RefusedError(f"container {self.id} is {container.state}, so it can't be updated")
         old = container.allocation
-        ledger.free(container)
+        ledger.free(container, ctx)
         container.allocation = evolve(
             old,
             resource=self.resource or old.resource,
             execution_type=_NEW_EXECUTION_TYPE.get(self.update_type, old.execution_type),
             version=(old.version or 0) + 1,
         )
-        ledger.hold(container)
+        ledger.hold(container, ctx)
         container.app.newly_updated[self.id] = self.update_type
         decreased = self.update_type == ContainerUpdateType.DECREASE_RESOURCE
         # For any other change the master tells the node, unless the cluster does it for them.

@@ -21,7 +21,13 @@ from yarnsm.lifecycles.node.events import (
     UpdateContainer,
 )
 from yarnsm.lifecycles.node.table import CHART
-from yarnsm.lifecycles.node.updates import Create, DeliverOrders, SetAttributes, SetLabels
+from yarnsm.lifecycles.node.updates import (
+    Create,
+    DeliverOrders,
+    SetAttributes,
+    SetLabels,
+    Supersede,
+)
 
 __all__ = [
     "CHART",
@@ -47,5 +53,6 @@ __all__ = [
     "Started",
     "State",
     "StatusUpdate",
+    "Supersede",
     "UpdateContainer",
 ]

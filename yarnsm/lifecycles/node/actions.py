@@ -7,10 +7,9 @@ from collections.abc import Iterable
 from yarnsm.lifecycles import effects
 from yarnsm.lifecycles.app import events as to_app
 from yarnsm.lifecycles.app import updates as app_updates
-from yarnsm.lifecycles.container import events as to_container
 from yarnsm.lifecycles.context import Context
 from yarnsm.lifecycles.effects import Timer
-from yarnsm.lifecycles.node import events, heartbeats, updates
+from yarnsm.lifecycles.node import events, heartbeats, membership, updates
 from yarnsm.lifecycles.node.entity import Node, State
 from yarnsm.lifecycles.node.events import NodeEvent
 from yarnsm.records import ContainerUpdateType, LogAggregationReport, NodeStatus, NodeUpdateType
@@ -18,7 +17,7 @@ from yarnsm.records import ContainerUpdateType, LogAggregationReport, NodeStatus
 
 def join(node: Node, event: events.Started, ctx: Context) -> None:
     _register(node, event, ctx)
-    _enter_scheduler(node, ctx)
+    membership.enter(node, ctx)
     if not node.rejoined:
         heartbeats.recover_containers(node, event.containers, ctx)
     _tell_apps(node, NodeUpdateType.NODE_USABLE, ctx)
@@ -41,8 +40,8 @@ def reconnect_empty(node: Node, event: events.Reconnected, ctx: Context) -> None
     """Its NodeManager restarted and lost them."""
     _take_details(node, event, ctx)
     if node.schedulable:
-        _leave_scheduler(node, ctx)
-        _enter_scheduler(node, ctx)
+        membership.leave(node, ctx)
+        membership.enter(node, ctx)
 
 
 def take_heartbeat(node: Node, event: events.StatusUpdate, ctx: Context) -> None:
@@ -66,13 +65,13 @@ def note_health(node: Node, event: events.StatusUpdate, ctx: Context) -> None:
 
 def fall_ill(node: Node, event: events.StatusUpdate, ctx: Context) -> None:
     note_health(node, event, ctx)
-    _leave_scheduler(node, ctx)
+    membership.leave(node, ctx)
     _tell_apps(node, NodeUpdateType.NODE_UNUSABLE, ctx)
 
 
 def get_well(node: Node, event: events.StatusUpdate, ctx: Context) -> None:
     note_health(node, event, ctx)
-    _enter_scheduler(node, ctx)
+    membership.enter(node, ctx)
     _tell_apps(node, NodeUpdateType.NODE_USABLE, ctx)
 
 
@@ -96,10 +95,11 @@ def set_drain_timeout(node: Node, event: events.GracefulDecommission, ctx: Conte
 
 def recommission(node: Node, event: events.Recommission, ctx: Context) -> None:
     if node.original_capability is not None:
-        node.capability, node.original_capability = node.original_capability, None
+        membership.set_capability(node, node.original_capability, ctx)
+        node.original_capability = None
         node.next_orders().resize = True
     ctx.emit(effects.StopTimer(node.id, Timer.DECOMMISSIONING))
-    _enter_scheduler(node, ctx)
+    membership.enter(node, ctx)
     _tell_apps(node, NodeUpdateType.NODE_USABLE, ctx)
 
 
@@ -109,15 +109,12 @@ def finish_draining(node: Node, event: events.StatusUpdate, ctx: Context) -> Non
 
 
 def retire(node: Node, event: NodeEvent, ctx: Context) -> None:
-    node.retired = True
-    ctx.emit(effects.StopTimer(node.id, Timer.NODE))
-    ctx.emit(effects.StopTimer(node.id, Timer.DECOMMISSIONING))
-    _leave_scheduler(node, ctx)
+    membership.retire(node, ctx)
     _tell_apps(node, NodeUpdateType.NODE_UNUSABLE, ctx)
 
 
 def resize(node: Node, event: events.ResourceUpdate, ctx: Context) -> None:
-    node.capability = event.capability
+    membership.set_capability(node, event.capability, ctx)
     node.next_orders().resize = True
 
 
@@ -160,7 +157,8 @@ def _register(node: Node, event: events.Started, ctx: Context) -> None:
 
 
 def _take_details(node: Node, event: events.Reconnected, ctx: Context) -> None:
-    node.capability, node.http_port, node.version = event.capability, event.http_port, event.version
+    membership.set_capability(node, event.capability, ctx)
+    node.http_port, node.version = event.http_port, event.version
     watch_node(node, ctx)
 
 
@@ -176,20 +174,6 @@ def _take_status(node: Node, status: NodeStatus) -> None:
 def _pass_on_log_reports(node: Node, reports: Iterable[LogAggregationReport], ctx: Context) -> None:
     for report in reports:
         ctx.send(app_updates.NoteLogAggregation(report.application_id, node.id, report))
-
-
-def _enter_scheduler(node: Node, ctx: Context) -> None:
-    if not node.schedulable:
-        node.schedulable = True
-        ctx.emit(effects.AddNode(node.id))
-
-
-def _leave_scheduler(node: Node, ctx: Context) -> None:
-    if node.schedulable:
-        node.schedulable = False
-        ctx.emit(effects.RemoveNode(node.id))
-    for container_id in node.containers:
-        ctx.send(to_container.Kill(container_id, to_container.NODE_LOST))
 
 
 def _tell_apps(node: Node, update: NodeUpdateType, ctx: Context) -> None:

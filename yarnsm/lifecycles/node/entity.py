@@ -82,6 +82,11 @@ class Node(YarnEntity):
     def available(self) -> Resource:
         return self.capability - self.used
 
+    def forget_app(self, app_id: ApplicationId) -> None:
+        """Drop the completions that its master never lived to acknowledge."""
+        kept = (seen for seen in self.seen_completed if seen.application_id != app_id)
+        self.seen_completed = dict.fromkeys(kept)
+
     def next_orders(self) -> Orders:
         if self.orders is None:
             self.orders = Orders()

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 
 from yarnsm.lifecycles.context import Context
 from yarnsm.lifecycles.inputs import Creation, Update
+from yarnsm.lifecycles.node import membership
 from yarnsm.lifecycles.node.entity import Node, State
 from yarnsm.lifecycles.node.events import ResourceUpdate
 from yarnsm.records import NodeAttribute, NodeId, Resource, record
@@ -62,6 +63,14 @@ class DeliverOrders(_NodeUpdate):
         for container_id in node.orders.forget_containers if node.orders else ():
             node.seen_completed.pop(container_id, None)
         node.orders = None
+
+
+@record
+class Supersede(_NodeUpdate):
+    """Another NodeManager has taken its id. As in Hadoop, there is no transition."""
+
+    def apply(self, node: Node, ctx: Context) -> None:
+        membership.retire(node, ctx)
 
 
 @record

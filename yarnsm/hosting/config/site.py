@@ -1,0 +1,58 @@
+"""Settings from a yarn-site.xml."""
+
+from __future__ import annotations
+
+import re
+from typing import Any
+
+import attrs
+
+from yarnsm.hosting.config.files import Configuration, PathLike
+from yarnsm.lifecycles.settings import Settings, SettingsError
+
+_RM = "yarn.resourcemanager"
+_DURATION = re.compile(r"([0-9]{1,15})\s*(ms|s|m|h|d)", re.IGNORECASE)
+_MILLISECONDS = {"ms": 1, "s": 1000, "m": 60_000, "h": 3_600_000, "d": 86_400_000}
+
+
+def load_settings(*paths: PathLike) -> Settings:
+    """What these files say, and Hadoop's defaults for the rest. Other keys are passed over."""
+    configuration = Configuration(*paths)
+    values = {field.name: _value(configuration, field) for field in attrs.fields(Settings)}
+    values["web_address"] = _web_address(configuration)
+    try:
+        return Settings(**{name: value for name, value in values.items() if value is not None})
+    except SettingsError as error:
+        raise SettingsError(f"{', '.join(map(str, paths))}: {error}") from None
+
+
+def _value(configuration: Configuration, field: attrs.Attribute[Any]) -> Any:
+    key, default = field.metadata["key"], field.default
+    if key == f"{_RM}.webapp.address" or (text := configuration.get(key)) is None:
+        return None
+    if isinstance(default, str):
+        return text
+    if isinstance(default, bool):
+        return configuration.get_bool(key)
+    if isinstance(default, float):
+        try:
+            return float(text.rstrip("fF"))
+        except ValueError:
+            raise configuration.error(key, f"must be a number, not {text[:100]!r}") from None
+    if key.endswith("ms") and (duration := _DURATION.fullmatch(text)):
+        return int(duration[1]) * _MILLISECONDS[duration[2].lower()]
+    return configuration.get_int(key)
+
+
+def _web_address(configuration: Configuration) -> str | None:
+    """With high availability, that of this ResourceManager, or else of the first."""
+    suffixes = [""]
+    if configuration.get_bool(f"{_RM}.ha.enabled"):
+        ids = configuration.get_list(f"{_RM}.ha.id") or configuration.get_list(f"{_RM}.ha.rm-ids")
+        suffixes[:0] = [f".{rm_id}" for rm_id in ids[:1]]
+    for suffix in suffixes:
+        if address := configuration.get(f"{_RM}.webapp.address{suffix}"):
+            return address
+        if host := configuration.get(f"{_RM}.hostname{suffix}"):
+            return f"{host}:8088"
+    return None

@@ -1,0 +1,130 @@
+"""Steps, written to `logging` in Hadoop's own line formats."""
+
+from __future__ import annotations
+
+import logging
+import re
+from typing import Any
+from urllib.parse import quote
+
+from yarnsm._version import __version__
+from yarnsm.lifecycles.app import App
+from yarnsm.lifecycles.context import View
+from yarnsm.machine import Outcome, Step
+from yarnsm.records.resources import MEMORY, VCORES
+
+HADOOP_VERSION = "3.5.0"
+"""The release whose tables the charts equal."""
+
+_STATE_CHANGE = "{0} State change from {1} to {2} on event = {3}"
+_MACHINES = {
+    "app": ("RMAppImpl", _STATE_CHANGE, "App: {0} can't handle this event at current state"),
+    "attempt": (
+        "RMAppAttemptImpl",
+        _STATE_CHANGE,
+        "App attempt: {0} can't handle this event at current state",
+    ),
+    "container": (
+        "RMContainerImpl",
+        "{0} Container Transitioned from {1} to {2}",
+        "Invalid event {3} on container {0}",
+    ),
+    "node": (
+        "RMNodeImpl",
+        "{0} Node Transitioned from {1} to {2}",
+        "Invalid event {3} on Node  {0} oldState {1}",
+    ),
+    "nm-container": (
+        "ContainerImpl",
+        "Container {0} transitioned from {1} to {2}",
+        "Can't handle this event at current state: Current: [{1}], eventType: [{3}], "
+        "container: [{0}]",
+    ),
+    "nm-app": (
+        "ApplicationImpl",
+        "Application {0} transitioned from {1} to {2}",
+        "Can't handle this event at current state",
+    ),
+}
+_EXCEPTION = "org.apache.hadoop.yarn.state.InvalidStateTransitionException"
+_LOOKS_LIKE_A_RECORD = re.compile(
+    r"from \w+ to |nvalid event|handle this event|STARTUP_MSG|of type"
+)
+
+log = logging.getLogger("yarnsm")
+_loggers = {machine: log.getChild(name) for machine, (name, _, _) in _MACHINES.items()}
+log.addHandler(logging.NullHandler())
+
+
+def log_start(daemon: str) -> None:
+    log.getChild(daemon).info(
+        "STARTUP_MSG: \nSTARTUP_MSG: Starting %s\nSTARTUP_MSG:   version = %s\n"
+        "STARTUP_MSG:   build = yarnsm %s",
+        *(daemon, HADOOP_VERSION, __version__),
+    )
+
+
+def log_step(entity: Any, step: Step) -> None:
+    invalid = step.outcome is Outcome.INVALID
+    if step.target is step.source and not invalid:
+        return
+    machine = entity.machine
+    logger = _loggers[machine]
+    if not (invalid or logger.isEnabledFor(logging.INFO)):
+        return
+    _, transition, refusal = _MACHINES[machine]
+    name = (
+        quote(str(step.id), safe=":[]") if machine == "node" else step.id
+    )  # hosts name themselves
+    parts = name, step.source, step.target, step.event.name
+    if not invalid:
+        _info(logger, transition.format(*parts))
+        return
+    trace = f"\n{_EXCEPTION}: Invalid event: {step.event.name} at {step.source}"
+    if refusal.startswith("Invalid"):  # these two machines write two records
+        logger.error("Can't handle this event at current state%s", trace)
+        trace = ""
+    logger.error("%s%s", refusal.format(*parts), trace)
+
+
+def log_summary(app: App, state: str, view: View) -> None:
+    logger = log.getChild("RMAppManager$ApplicationSummary")
+    if not logger.isEnabledFor(logging.INFO):
+        return
+    attempt, spent = app.current_attempt, app.resource_seconds(view.now)
+    fields = {
+        "appId": app.id,
+        "name": app.name,
+        "user": app.user,
+        "queue": app.queue,
+        "state": state,
+        "trackingUrl": attempt.tracking_url if attempt else "N/A",
+        "appMasterHost": attempt.host if attempt else "N/A",
+        "submitTime": app.submit_time,
+        "startTime": app.start_time,
+        "launchTime": app.launch_time,
+        "finishTime": app.finish_time,
+        "finalStatus": app.final_status,
+        "memorySeconds": spent.get(MEMORY, 0),
+        "vcoreSeconds": spent.get(VCORES, 0),
+        "applicationType": app.application_type,
+        "diagnostics": app.diagnostics,
+    }
+    logger.info("%s", ",".join(f"{key}={escape(str(value))}" for key, value in fields.items()))
+
+
+def escape(text: str) -> str:
+    """Somebody's text, on one line, in a form that no reader takes for a record or a field."""
+    text = re.sub(r"[\\,=]", r"\\\g<0>", text)
+    if not text.isprintable():
+        text = "".join(c if c.isprintable() else ascii(c)[1:-1] for c in text)
+    return (
+        text.replace(" ", "%20").replace("_MSG", "%5FMSG")
+        if _LOOKS_LIKE_A_RECORD.search(text)
+        else text
+    )
+
+
+def _info(logger: logging.Logger, message: str) -> None:
+    # Not logger.info, which walks the stack to find this same caller for every transition.
+    logger.handle(logger.makeRecord(logger.name, logging.INFO, __file__, 0, message, (), None))

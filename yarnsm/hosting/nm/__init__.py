@@ -1,0 +1,1 @@
+"""The NodeManager, and what runs its processes."""

@@ -1,0 +1,50 @@
+"""What runs a NodeManager's containers."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from typing import NamedTuple, Protocol
+
+from yarnsm.records import (
+    Container,
+    ContainerId,
+    ContainerLaunchContext,
+    LocalResource,
+    SignalContainerCommand,
+)
+
+
+class Exit(NamedTuple):
+    container_id: ContainerId
+    code: int
+    """As a shell gives it: 128 plus the signal, if one ended the process."""
+    output: str = ""
+    """The end of what it wrote to standard error."""
+
+
+class Executor(Protocol):
+    """No method waits for a process. Calls come one at a time, under the NodeManager's lock."""
+
+    def localize(self, container_id: ContainerId, link: str, resource: LocalResource) -> str:
+        """Put a resource in the container's folder and return where it is, or raise."""
+
+    def start(self, container: Container, context: ContainerLaunchContext) -> None:
+        """Start its process, or raise. Every start leads to one Exit from `poll`."""
+
+    def stop(self, container_id: ContainerId, grace: int) -> None:
+        """Ask its processes to end, and make them after `grace` milliseconds."""
+
+    def pause(self, container_id: ContainerId) -> None: ...
+
+    def resume(self, container_id: ContainerId) -> None: ...
+
+    def signal(self, container_id: ContainerId, command: SignalContainerCommand) -> None: ...
+
+    def poll(self) -> Iterable[Exit]:
+        """The containers whose processes have all gone since the last call."""
+
+    def clean_up(self, container_id: ContainerId) -> None:
+        """Remove the container's folder."""
+
+    def close(self) -> None:
+        """Kill whatever is left."""

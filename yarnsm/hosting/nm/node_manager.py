@@ -1,0 +1,223 @@
+"""A node: it runs containers through an executor, and reports them to the tracker."""
+
+from __future__ import annotations
+
+import threading
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from typing import Any, Protocol, Self
+
+from yarnsm import protocol as p
+from yarnsm import reports
+from yarnsm.hosting import hadoop_log
+from yarnsm.hosting.clock import Clock, SystemClock
+from yarnsm.hosting.driver import raise_first
+from yarnsm.hosting.errors import ContainerNotFoundError, StoppedError, YarnError
+from yarnsm.hosting.logfile import LogTarget
+from yarnsm.hosting.nm.executor import Executor
+from yarnsm.hosting.nm.runner import Runner
+from yarnsm.hosting.nm.status import StatusReporter
+from yarnsm.lifecycles import nm_app, nm_container
+from yarnsm.lifecycles.inputs import Input
+from yarnsm.lifecycles.nm_container import NMContainer, State
+from yarnsm.lifecycles.settings import Settings
+from yarnsm.machine import Chart
+from yarnsm.records import (
+    Container,
+    ContainerId,
+    ContainerLaunchContext,
+    ContainerStatus,
+    NodeId,
+    Resource,
+)
+
+
+class TrackerProtocol(Protocol):
+    """`ResourceManager.tracker`, or a network stub in front of one."""
+
+    def register_node_manager(
+        self, request: p.RegisterNodeManagerRequest
+    ) -> p.RegisterNodeManagerResponse: ...
+
+    def node_heartbeat(self, request: p.NodeHeartbeatRequest) -> p.NodeHeartbeatResponse: ...
+
+    def unregister_node_manager(
+        self, request: p.UnRegisterNodeManagerRequest
+    ) -> p.UnRegisterNodeManagerResponse: ...
+
+
+class NodeManager:
+    """It starts no thread: call `tick` often, or `heartbeat` when you choose.
+
+    A heartbeat that fails may be made again. After a restart of the ResourceManager, point
+    `tracker` at the new one's face, and the node registers again with its containers.
+    """
+
+    def __init__(
+        self,
+        tracker: TrackerProtocol,
+        node_id: NodeId | str,
+        capability: Resource,
+        executor: Executor,
+        *,
+        settings: Settings | None = None,
+        clock: Clock | None = None,
+        labels: Sequence[str] = (),
+        charts: Iterable[Chart[Any, Any]] = (),
+        log: LogTarget | None = None,
+    ) -> None:
+        self.tracker = tracker
+        self.id = NodeId.parse(node_id) if isinstance(node_id, str) else node_id
+        self.stopped: str | None = None
+        """Why it has stopped, if it has."""
+        self._runner = Runner(executor, capability, settings, clock or SystemClock(), charts, log)
+        self._driver = self._runner.driver
+        self.engine = self._driver.engine
+        self._status = StatusReporter(self.id, self._runner, labels)
+        self._lock = threading.RLock()
+        self._depth = 0
+        self._talking = threading.Lock()
+        hadoop_log.log_start("NodeManager")
+
+    def tick(self) -> None:
+        """Notice exits, fire timers, and send a heartbeat if one is due or there is news."""
+        with self._call():
+            due = self._status.is_due()
+        if due:
+            self.heartbeat()
+
+    def heartbeat(self) -> None:
+        """Register if need be, report, and do as the answer says."""
+        # The lock is not held meanwhile, since the ResourceManager may launch a master here.
+        if not self._talking.acquire(blocking=False):
+            return None
+        try:
+            if not self._status.registered:
+                with self._call():
+                    registration = self._status.registration()
+                welcome = self.tracker.register_node_manager(registration)
+                if welcome.node_action == p.NodeAction.SHUTDOWN:
+                    return self._shut_down(welcome.diagnostics_message)
+                self._status.note_registration(welcome)
+            with self._call():
+                request = self._status.heartbeat()
+            response = self.tracker.node_heartbeat(request)
+            if response.node_action == p.NodeAction.SHUTDOWN:
+                return self._shut_down(response.diagnostics_message)
+            with self._call():
+                self._status.obey(request, response)
+        finally:
+            self._talking.release()
+        return None
+
+    def set_health(self, healthy: bool, report: str = "") -> None:
+        with self._call():
+            self._status.set_health(healthy, report)
+
+    def start_container(
+        self, container: Container, context: ContainerLaunchContext, user: str = ""
+    ) -> None:
+        app_id, send = container.id.application_id, self._driver.send
+        with self._call():
+            if container.node_id != self.id:
+                raise YarnError(f"{container.id} is for {container.node_id}, not {self.id}")
+            self._status.admit(container.id)
+            send(nm_container.Create(container, context))
+            if app_id not in self.engine.nm_apps:
+                send(nm_app.Create(app_id, user))
+                send(nm_app.InitApplication(app_id))
+            send(nm_app.InitContainer(app_id, container.id))
+
+    def stop_container(self, container_id: ContainerId) -> None:
+        """Stopping one that has gone does nothing."""
+        with self._call():
+            self._driver.answer(nm_container.KillContainer(container_id))
+
+    def container_status(self, container_id: ContainerId) -> ContainerStatus:
+        with self._call():
+            return reports.container_status(self._container(container_id))
+
+    def update_container(self, container: Container) -> None:
+        """Take a container's new size, as `allocate` gave it to its master."""
+        with self._call():
+            self._status.update(self._container(container.id), container)
+
+    def pause_container(self, container_id: ContainerId) -> None:
+        self._change(nm_container.PauseContainer(container_id, "Container Paused"), State.RUNNING)
+
+    def resume_container(self, container_id: ContainerId) -> None:
+        self._change(nm_container.ResumeContainer(container_id, "Container Resumed"), State.PAUSED)
+
+    def reinitialize_container(
+        self,
+        container_id: ContainerId,
+        context: ContainerLaunchContext | None = None,
+        *,
+        auto_commit: bool = True,
+    ) -> None:
+        """Restart it, with a new context if given. Uncommitted, a failure rolls it back."""
+        event = nm_container.ReinitializeContainer(container_id, context, auto_commit)
+        self._change(event, State.RUNNING)
+
+    def roll_back_container(self, container_id: ContainerId) -> None:
+        self._change(nm_container.RollbackReinit(container_id), State.RUNNING, upgraded=True)
+
+    def commit_container(self, container_id: ContainerId) -> None:
+        self._change(nm_container.CommitUpgrade(container_id), State.RUNNING, upgraded=True)
+
+    def send(self, input: Input) -> None:
+        """Send a raw event. An invalid one is only recorded."""
+        with self._call():
+            self._driver.send(input)
+
+    def close(self) -> None:
+        """Kill every container, and leave the cluster."""
+        registered = self._status.registered and self.stopped is None
+        self._shut_down("it was closed")
+        if registered:
+            with suppress(StoppedError):
+                self.tracker.unregister_node_manager(p.UnRegisterNodeManagerRequest(self.id))
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *details: object) -> None:
+        self.close()
+
+    def _shut_down(self, reason: str | None) -> None:
+        with self._lock:
+            if self.stopped is None:
+                self.stopped = reason or "the ResourceManager told it to"
+                self._runner.executor.close()
+
+    @contextmanager
+    def _call(self) -> Iterator[None]:
+        with self._lock:
+            if self.stopped is not None:
+                raise StoppedError(f"NodeManager {self.id} has stopped: {self.stopped}")
+            self._depth += 1
+            try:
+                if self._depth == 1:
+                    self._driver.begin()
+                    self._runner.poll()
+                yield
+            finally:
+                self._depth -= 1
+            errors = [] if self._depth else self._driver.end()
+        raise_first(errors)
+
+    def _container(self, container_id: ContainerId) -> NMContainer:
+        if container_id not in self.engine.nm_containers:
+            raise ContainerNotFoundError(
+                f"Container {container_id} is not handled by this NodeManager"
+            )
+        return self.engine.nm_containers[container_id]
+
+    def _change(self, input: Any, needs: State, *, upgraded: bool = False) -> None:
+        with self._call():
+            container = self._container(input.id)
+            if container.state is not needs:
+                raise YarnError(f"{container.id} is {container.state}, not {needs}")
+            if upgraded and container.previous is None:
+                raise YarnError(f"{container.id} has no uncommitted upgrade")
+            self._driver.send(input)

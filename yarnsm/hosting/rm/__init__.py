@@ -1,0 +1,1 @@
+"""The ResourceManager: one core, and three faces on it."""

@@ -1,0 +1,129 @@
+"""The shape of every call to the ResourceManager.
+
+A call does its work under one lock. What is slow or is the host's own (the store, the launcher,
+those who wait) is done after the lock is released, before the call returns.
+"""
+
+from __future__ import annotations
+
+import threading
+from collections import deque
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+
+from yarnsm.hosting import hadoop_log
+from yarnsm.hosting.driver import Driver, raise_first
+from yarnsm.hosting.errors import StoppedError, StoreError
+from yarnsm.hosting.rm.observing import Watch
+from yarnsm.hosting.stores.base import Change
+from yarnsm.hosting.stores.writer import StoreWriter
+
+_STORE_RETRY_INTERVAL = 1000
+
+
+class Calls:
+    def __init__(
+        self, driver: Driver, writer: StoreWriter, watch: Watch, confirm: Callable[[Change], None]
+    ) -> None:
+        self._driver, self._writer, self._watch, self._confirm = driver, writer, watch, confirm
+        self.lock = threading.RLock()
+        self.errands: deque[Callable[[], None]] = deque()
+        self._depth = 0
+        self._stopped = False
+        self._retry_store_at: int | None = None
+        self._running_errands = threading.local()
+
+    @contextmanager
+    def call(self, *, durable: bool = False) -> Iterator[None]:
+        """If it is `durable`, the call raises unless all that it did is in the store."""
+        errors: list[Exception] = []
+        with self.lock:
+            if self._stopped:
+                raise StoppedError("this ResourceManager has been closed")
+            if self._depth:  # from an observer or a scheduler; the outer call follows up
+                yield
+                return
+            queued = self._writer.queued
+            self._depth += 1
+            try:
+                self._driver.begin()
+                yield
+            except Exception as error:
+                errors.append(error)
+            finally:
+                self._depth -= 1
+            errors += self._driver.end()
+            wrote = self._writer.queued != queued
+        retry_at = self._retry_store_at
+        if durable or (wrote if retry_at is None else self._driver.monotonic >= retry_at):
+            self._save(errors, durable=durable)
+        if self.errands or self._watch.reached:
+            self._run_errands(errors)
+        raise_first(errors)
+
+    def seconds_until_due(self) -> float | None:
+        with self.lock:
+            dues = self._driver.timers.next_due(), self._retry_store_at
+            due = min((due for due in dues if due is not None), default=None)
+            return None if due is None else max(due - self._driver.clock.monotonic(), 0) / 1000
+
+    def close(self) -> None:
+        with self.lock:
+            self._stopped = True
+            abandoned = self._watch.abandon()
+        self._writer.close()
+        for future in abandoned:
+            if future.set_running_or_notify_cancel():
+                future.set_exception(StoppedError("the ResourceManager was closed"))
+
+    def _save(self, errors: list[Exception], *, durable: bool) -> None:
+        """Write until nothing is left that follows from this call: one save leads to the next."""
+        upto = self._writer.queued
+
+        def confirm(batch: Sequence[Change]) -> None:
+            nonlocal upto
+            with self.lock:
+                self._retry_store_at, queued = None, self._writer.queued
+                self._depth += 1
+                try:
+                    for change in () if self._stopped else batch:
+                        self._confirm(change)
+                finally:
+                    self._depth -= 1
+                errors.extend(self._driver.end())
+                if self._writer.queued != queued:
+                    upto = self._writer.queued
+
+        try:
+            while self._writer.confirmed < upto:
+                self._writer.flush(upto, confirm)
+        except StoreError as error:
+            self._retry_store_at = self._driver.monotonic + _STORE_RETRY_INTERVAL
+            hadoop_log.log.error("Will try again: %s", hadoop_log.escape(str(error)))
+            if durable:
+                errors.append(error)
+
+    def _run_errands(self, errors: list[Exception]) -> None:
+        self._wake_waiters()
+        if getattr(self._running_errands, "now", False):  # an errand's own call; don't recurse
+            return
+        self._running_errands.now = True
+        try:
+            while errand := self._next_errand():
+                try:
+                    errand()
+                except Exception as error:
+                    errors.append(error)
+        finally:
+            self._running_errands.now = False
+
+    def _next_errand(self) -> Callable[[], None] | None:
+        with self.lock:
+            return self.errands.popleft() if self.errands and not self._stopped else None
+
+    def _wake_waiters(self) -> None:
+        with self.lock:
+            reached, self._watch.reached = self._watch.reached, []
+        for future, state in reached:
+            if future.set_running_or_notify_cancel():
+                future.set_result(state)

@@ -1,0 +1,207 @@
+"""The face that clients and administrators see (Hadoop's ClientRMService)."""
+
+from __future__ import annotations
+
+from datetime import datetime
+from itertools import count
+
+from yarnsm import protocol as p
+from yarnsm.hosting.errors import AccessDeniedError, LimitError, YarnError
+from yarnsm.hosting.rm import limits, submission
+from yarnsm.hosting.rm.access import ANONYMOUS, Caller, is_admin
+from yarnsm.hosting.rm.core import Core
+from yarnsm.hosting.rm.queries import Queries
+from yarnsm.lifecycles import app, attempt, node
+from yarnsm.lifecycles.app import App
+from yarnsm.records import (
+    ApplicationAccessType,
+    ApplicationId,
+    ApplicationTimeoutType,
+    SignalContainerRequest,
+    Submitter,
+    YarnApplicationState,
+)
+
+_MODIFY = ApplicationAccessType.MODIFY_APP
+_ACTIVE = (YarnApplicationState.ACCEPTED, YarnApplicationState.RUNNING)
+
+
+class ClientService(Queries):
+    def __init__(self, core: Core) -> None:
+        super().__init__(core)
+        self._numbers = count(1)
+
+    def get_new_application(
+        self, request: p.GetNewApplicationRequest | None = None, caller: Caller = ANONYMOUS
+    ) -> p.GetNewApplicationResponse:
+        core = self._core
+        with core.calls.call():
+            ids = (ApplicationId(core.cluster_timestamp, number) for number in self._numbers)
+            unused = next(app_id for app_id in ids if app_id not in core.engine.apps)
+            return p.GetNewApplicationResponse(unused, core.sizing.maximum)
+
+    def submit_application(
+        self, request: p.SubmitApplicationRequest, caller: Caller = ANONYMOUS
+    ) -> p.SubmitApplicationResponse:
+        """Submitting a known id again succeeds and changes nothing, so it is safe to retry."""
+        core, context = self._core, request.application_submission_context
+        limits.check(
+            limits.NAME, user=caller.user, real_user=caller.real_user, context=caller.context
+        )
+        submission.check_tags(context, core)
+        if (app_id := context.application_id) is None:
+            raise YarnError("the submission has no application id; see get_new_application")
+        with core.calls.call(durable=True):
+            if app_id not in core.engine.apps:
+                submitter = Submitter(caller.user, caller.real_user, caller.context)
+                core.send(app.Create(app_id, submission.complete(context, core), submitter))
+                core.send(app.Start(app_id))
+        return p.SubmitApplicationResponse()
+
+    def force_kill_application(
+        self, request: p.KillApplicationRequest, caller: Caller = ANONYMOUS
+    ) -> p.KillApplicationResponse:
+        """As in Hadoop, the call that starts the kill says "not yet"; call again to be sure."""
+        limits.check(limits.DIAGNOSTICS, diagnostics=request.diagnostics)
+        with self._core.calls.call(durable=True):
+            victim = self._permitted(request.application_id, caller, _MODIFY)
+            if victim.ending_stored:
+                return p.KillApplicationResponse(True)
+            text = f"Application {victim.id} was killed by user {caller.user}"
+            if caller.address:
+                text += f" at {caller.address}"
+            if reason := (request.diagnostics or "").strip():
+                text += f" with diagnostic message: {reason}"
+            self._core.send(app.Kill(victim.id, text))
+            return p.KillApplicationResponse(victim.unmanaged)
+
+    def fail_application_attempt(
+        self, request: p.FailApplicationAttemptRequest, caller: Caller = ANONYMOUS
+    ) -> p.FailApplicationAttemptResponse:
+        with self._core.calls.call(durable=True):
+            victim = self._attempt(request.application_attempt_id, caller, _MODIFY)
+            if not victim.app.completing:
+                self._core.send(attempt.Fail(victim.id, "Attempt failed by user."))
+        return p.FailApplicationAttemptResponse()
+
+    def move_application_across_queues(
+        self, request: p.MoveApplicationAcrossQueuesRequest, caller: Caller = ANONYMOUS
+    ) -> p.MoveApplicationAcrossQueuesResponse:
+        core = self._core
+        limits.check(limits.NAME, target_queue=request.target_queue)
+        with core.calls.call(durable=True):
+            moved = self._permitted(request.application_id, caller, _MODIFY)
+            if not _is_active(moved):
+                raise YarnError(f"App in {moved.state} state cannot be moved.")
+            queue = core.consult(core.scheduler.queue_name, request.target_queue)
+            core.consult(core.scheduler.admit, moved, queue)
+            core.send(app.Move(moved.id, queue))
+        return p.MoveApplicationAcrossQueuesResponse()
+
+    def update_application_priority(
+        self, request: p.UpdateApplicationPriorityRequest, caller: Caller = ANONYMOUS
+    ) -> p.UpdateApplicationPriorityResponse:
+        """The priority is capped at the setting `max_priority`."""
+        core = self._core
+        with core.calls.call(durable=True):
+            changed = self._permitted(request.application_id, caller, _MODIFY)
+            if _is_active(changed):
+                priority = min(int(request.application_priority), core.settings.max_priority)
+                core.send(app.SetPriority(changed.id, priority))
+                core.demands.reorder()
+            elif not changed.completing:
+                raise YarnError(f"Application in {changed.state} state cannot update priority.")
+            return p.UpdateApplicationPriorityResponse(changed.priority)
+
+    def update_application_timeouts(
+        self, request: p.UpdateApplicationTimeoutsRequest, caller: Caller = ANONYMOUS
+    ) -> p.UpdateApplicationTimeoutsResponse:
+        """The new end of its lifetime is a time such as 2030-01-31T09:00:00.000+0100."""
+        core, timeouts = self._core, request.application_timeouts
+        with core.calls.call(durable=True):
+            changed = self._permitted(request.application_id, caller, _MODIFY)
+            if ApplicationTimeoutType.LIFETIME not in timeouts:
+                raise YarnError(
+                    "At least one ApplicationTimeoutType should be configured "
+                    "for updating timeouts."
+                )
+            if not changed.completing:
+                if changed.public_state not in (YarnApplicationState.SUBMITTED, *_ACTIVE):
+                    raise YarnError(
+                        f"Application is in {changed.state} state can not update timeout."
+                    )
+                deadline = _parse_deadline(
+                    timeouts[ApplicationTimeoutType.LIFETIME], core.driver.now
+                )
+                core.send(app.SetDeadline(changed.id, deadline))
+        return p.UpdateApplicationTimeoutsResponse(timeouts)
+
+    def signal_to_container(
+        self, request: SignalContainerRequest, caller: Caller = ANONYMOUS
+    ) -> p.SignalContainerResponse:
+        container_id = request.container_id
+        with self._core.calls.call():
+            target = None
+            if container_id.application_id in self._core.engine.apps:
+                owner = self._permitted(container_id.application_id, caller, _MODIFY)
+                target = owner.containers.get(container_id)
+            if target is None or not target.holds_resources:
+                raise YarnError(f"Trying to signal an absent container {container_id}")
+            self._core.send(node.SignalContainer(target.node.id, request))
+        return p.SignalContainerResponse()
+
+    def decommission(
+        self,
+        host: str,
+        caller: Caller = ANONYMOUS,
+        *,
+        graceful: bool = True,
+        timeout: int | None = None,
+    ) -> None:
+        """Exclude a host. Gracefully, its nodes have `timeout` seconds to finish their work."""
+        with self._core.calls.call():
+            nodes = self._nodes_on(host, caller)
+            self._core.excluded_hosts.add(host)
+            for each in nodes:
+                event = (
+                    node.GracefulDecommission(each.id, timeout)
+                    if graceful
+                    else node.Decommission(each.id)
+                )
+                self._core.send(event)
+
+    def recommission(self, host: str, caller: Caller = ANONYMOUS) -> None:
+        """Let a host back in, and stop draining it."""
+        with self._core.calls.call():
+            nodes = self._nodes_on(host, caller)
+            self._core.excluded_hosts.discard(host)
+            for each in nodes:
+                if each.public_state is node.State.DECOMMISSIONING:
+                    self._core.send(node.Recommission(each.id))
+
+    def _nodes_on(self, host: str, caller: Caller) -> list[node.Node]:
+        if not is_admin(caller, self._core.settings):
+            raise AccessDeniedError(f"User {caller.user} doesn't have permission to refresh nodes")
+        if not isinstance(host, str):
+            raise TypeError(f"expected a host's name, not {host!r}")
+        return [n for n in self._core.engine.nodes.values() if n.id.host == host and not n.retired]
+
+
+def _is_active(application: App) -> bool:
+    return application.public_state in _ACTIVE and not application.completing
+
+
+def _parse_deadline(text: str, now: int) -> int:
+    try:
+        moment = datetime.strptime(text[:100], "%Y-%m-%dT%H:%M:%S.%f%z")
+    except ValueError:
+        raise YarnError(
+            "Expire time is not in ISO8601 format. ISO8601 supported format is "
+            f"yyyy-MM-dd'T'HH:mm:ss.SSSZ. Configured timeout value is {text[:100]}"
+        ) from None
+    deadline = round(moment.timestamp() * 1000)
+    if deadline < now:
+        raise YarnError(f"Expire time is less than current time, expire-time={text}")
+    if deadline > now + limits.LIFETIME_SECONDS * 1000:
+        raise LimitError(f"Expire time {text} is more than 100 years away")
+    return deadline

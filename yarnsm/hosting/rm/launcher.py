@@ -1,0 +1,37 @@
+"""Who starts and stops application masters."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Protocol
+
+from yarnsm.hosting.errors import YarnError
+from yarnsm.records import Container, ContainerLaunchContext, NodeId
+
+if TYPE_CHECKING:
+    from yarnsm.hosting.nm.node_manager import NodeManager
+
+
+class Launcher(Protocol):
+    """Called with no lock held, so it may call the ResourceManager."""
+
+    def launch(self, container: Container, context: ContainerLaunchContext) -> None:
+        """Start a master. Raising fails its attempt."""
+
+    def stop(self, container: Container) -> None: ...
+
+
+class NodeLauncher:
+    """Launches masters on NodeManagers in this process. `nodes` may be filled in later."""
+
+    def __init__(self, nodes: Mapping[NodeId, NodeManager]) -> None:
+        self._nodes = nodes
+
+    def launch(self, container: Container, context: ContainerLaunchContext) -> None:
+        if container.node_id not in self._nodes:
+            raise YarnError(f"the launcher knows no NodeManager at {container.node_id}")
+        self._nodes[container.node_id].start_container(container, context)
+
+    def stop(self, container: Container) -> None:
+        if container.node_id in self._nodes:
+            self._nodes[container.node_id].stop_container(container.id)

@@ -1,0 +1,82 @@
+"""Which sizes of container may be asked for, and how they are rounded."""
+
+from __future__ import annotations
+
+from functools import reduce
+
+from attrs import evolve
+
+from yarnsm.hosting.config.resource_types import ResourceTypes
+from yarnsm.hosting.driver import Driver
+from yarnsm.hosting.errors import InvalidLabelResourceRequestError, InvalidResourceRequestError
+from yarnsm.hosting.rm import limits
+from yarnsm.records import ANY, Resource, ResourceRequest
+
+
+class Sizing:
+    def __init__(self, driver: Driver, types: ResourceTypes | None) -> None:
+        settings = driver.engine.settings
+        self._driver = driver
+        self._declared = types is not None
+        self.types = types or ResourceTypes.of(settings)
+        self._trust_nodes_from = driver.monotonic + settings.recovery_wait
+        self._largest_node: Resource | None = None
+
+    def nodes_changed(self) -> None:
+        self._largest_node = None
+
+    @property
+    def maximum(self) -> Resource:
+        """As configured; but once nodes have had time to register, no more than the largest."""
+        configured, engine = self.types.maximum, self._driver.engine
+        if self._driver.monotonic < self._trust_nodes_from or not engine.totals.nodes:
+            return configured
+        if self._largest_node is None:
+            live = (node for node in engine.nodes.values() if node.schedulable)
+            sizes = {node.original_capability or node.capability for node in live}
+            self._largest_node = reduce(Resource.maximum, sizes).minimum(configured)
+        return self._largest_node
+
+    def round_up(self, resource: Resource | None) -> Resource:
+        """To a multiple of the minimum. Raises if it is out of range."""
+        if resource is None:
+            raise InvalidResourceRequestError("Invalid resource request, no resources requested")
+        least, most = self.types.minimum, self.maximum
+        for entry in resource.entries if self._declared else resource.entries[:2]:
+            if entry.value < 0 or resource.amount(entry.name) > most.amount(
+                entry.name, entry.units
+            ):
+                fault = (
+                    "less than 0" if entry.value < 0 else "greater than maximum allowed allocation"
+                )
+                raise InvalidResourceRequestError(
+                    f"Invalid resource request! Cannot allocate containers as requested resource "
+                    f"is {fault}. Requested resource type=[{entry.name}], Requested resource="
+                    f"{resource}, maximum allowed allocation={most}"
+                )
+        if any(entry.value < 0 for entry in resource.custom):
+            raise InvalidResourceRequestError(
+                f"Invalid resource request! {resource} is less than 0"
+            )
+        memory = min(_multiple(resource.memory, least.memory), most.memory)
+        vcores = min(_multiple(resource.vcores, least.vcores), most.vcores)
+        return Resource(memory, vcores, resource.custom).maximum(Resource(custom=least.custom))
+
+    def normalize(self, request: ResourceRequest, default_label: str | None) -> ResourceRequest:
+        place, label = request.resource_name or ANY, request.node_label_expression
+        limits.check(limits.NAME, resource_name=place, node_label_expression=label)
+        capability = self.round_up(request.capability)
+        if place == ANY and label is None:
+            label = default_label
+        if label and label.strip() and (place != ANY or "&&" in label):
+            raise InvalidLabelResourceRequestError(
+                f"Invalid resource request: the label expression {label!r} on {place!r} "
+                f"must be one label, on a request for {ANY!r}"
+            )
+        return evolve(
+            request, resource_name=place, capability=capability, node_label_expression=label
+        )
+
+
+def _multiple(value: int, step: int) -> int:
+    return max(-(-value // step), 1) * step if step else value

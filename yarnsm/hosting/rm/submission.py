@@ -1,0 +1,95 @@
+"""A submission, checked and filled in before an application is made of it."""
+
+from __future__ import annotations
+
+from attrs import evolve
+
+from yarnsm.hosting.errors import InvalidResourceRequestError, LimitError, YarnError
+from yarnsm.hosting.rm import limits
+from yarnsm.hosting.rm.core import Core
+from yarnsm.records import (
+    ANY,
+    ApplicationSubmissionContext,
+    ContainerLaunchContext,
+    RecordError,
+    ResourceRequest,
+    plain,
+)
+
+_TYPE_LENGTH = 20
+
+
+def check_tags(context: ApplicationSubmissionContext, core: Core) -> None:
+    most, longest = core.settings.max_tags, core.settings.max_tag_length
+    if len(context.application_tags) > limits.ITEMS or len(set(context.application_tags)) > most:
+        raise LimitError(f"Too many applicationTags, a maximum of only {most} are allowed!")
+    for tag in context.application_tags:
+        if len(tag) > longest:
+            raise LimitError(
+                f"Tag {tag[: 2 * longest]} is too long, "
+                f"maximum allowed length of a tag is {longest}"
+            )
+        if not (tag.isascii() and tag.isprintable()):
+            raise YarnError(f"A tag can only have ASCII characters! Invalid tag - {tag!r}")
+
+
+def complete(context: ApplicationSubmissionContext, core: Core) -> ApplicationSubmissionContext:
+    _check_sizes(context)
+    for kind, seconds in context.application_timeouts.items():
+        if not 0 < seconds <= limits.LIFETIME_SECONDS:
+            raise YarnError(f"Invalid application timeout, value={seconds} for type={kind}")
+    kind_of_app, queue = context.application_type, context.queue
+    return evolve(
+        context,
+        queue=core.consult(core.scheduler.queue_name, "default" if queue is None else queue),
+        priority=min(context.priority or 0, core.settings.max_priority),
+        application_type=kind_of_app and kind_of_app[:_TYPE_LENGTH],
+        am_container_resource_request=()
+        if context.unmanaged_am
+        else _master_requests(context, core),
+    )
+
+
+def _check_sizes(context: ApplicationSubmissionContext) -> None:
+    limits.check(
+        limits.NAME,
+        application_name=context.application_name,
+        queue=context.queue,
+        node_label_expression=context.node_label_expression,
+    )
+    spec = context.am_container_spec or ContainerLaunchContext()
+    limits.check(
+        limits.ITEMS,
+        am_container_resource_request=context.am_container_resource_request,
+        local_resources=spec.local_resources,
+        environment=spec.environment,
+        command=spec.command,
+    )
+    try:
+        # What can't be read back must not be stored: it would keep the store from opening.
+        plain.load_fields(ApplicationSubmissionContext, plain.dump_fields(context))
+    except RecordError as error:
+        raise YarnError(f"Invalid submission: {error}") from error
+    texts = *spec.command, *spec.environment, *spec.environment.values()
+    blobs = *spec.service_data.values(), spec.tokens or b"", spec.tokens_conf or b""
+    if (size := sum(map(len, texts)) + sum(map(len, blobs))) > limits.LAUNCH_CONTEXT:
+        raise LimitError(
+            f"am_container_spec has a size of {size:,}, and the limit is {limits.LAUNCH_CONTEXT:,}"
+        )
+
+
+def _master_requests(context: ApplicationSubmissionContext, core: Core) -> list[ResourceRequest]:
+    requests = context.am_container_resource_request or [
+        ResourceRequest(resource_name=ANY, capability=context.resource)
+    ]
+    anywhere = [request for request in requests if request.resource_name == ANY]
+    if len(anywhere) != 1:
+        raise InvalidResourceRequestError(
+            f"Invalid resource request, exactly one resource request with {ANY} is needed"
+        )
+    size, label = anywhere[0].capability, context.node_label_expression
+    alike = (
+        evolve(request, capability=size, allocation_request_id=None, execution_type_request=None)
+        for request in sorted(requests, key=lambda request: request.resource_name != ANY)
+    )
+    return [core.sizing.normalize(request, label) for request in alike]

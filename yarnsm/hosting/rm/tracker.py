@@ -1,0 +1,245 @@
+"""The face that NodeManagers see (Hadoop's ResourceTrackerService)."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Sequence
+from itertools import count
+
+from attrs import evolve
+
+from yarnsm import protocol as p
+from yarnsm.hosting.errors import YarnError
+from yarnsm.hosting.hadoop_log import HADOOP_VERSION
+from yarnsm.hosting.rm import limits
+from yarnsm.hosting.rm.core import Core
+from yarnsm.hosting.rm.session import next_response_id
+from yarnsm.lifecycles import app, container, node
+from yarnsm.lifecycles.effects import Timer
+from yarnsm.lifecycles.node import Node
+from yarnsm.lifecycles.node.entity import Orders
+from yarnsm.protocol import NodeAction
+from yarnsm.records import AppCollectorData, ContainerState, NodeId, NodeStatus
+
+_NO_ORDERS = Orders()
+_FIRST = p.NodeHeartbeatResponse(response_id=0)
+
+Request = p.RegisterNodeManagerRequest | p.NodeHeartbeatRequest
+
+
+class TrackerService:
+    def __init__(self, core: Core, rack_of: Callable[[str], str]) -> None:
+        self._core = core
+        self._rack_of = rack_of
+        self._last: dict[NodeId, p.NodeHeartbeatResponse] = {}
+        self._collector_versions = count()
+        self._has_collectors = False
+
+    def register_node_manager(
+        self, request: p.RegisterNodeManagerRequest
+    ) -> p.RegisterNodeManagerResponse:
+        core, node_id = self._core, request.node_id
+        limits.check(limits.NAME, host=node_id.host, nm_version=request.nm_version)
+        limits.check(
+            limits.ITEMS,
+            container_statuses=request.container_statuses,
+            running_applications=request.running_applications,
+        )
+        _check_limits(request, request.node_status or NodeStatus())
+        with core.calls.call():
+            if refusal := self._refusal(request):
+                return p.RegisterNodeManagerResponse(NodeAction.SHUTDOWN, refusal)
+            self._join(request)
+            self._last[node_id] = _FIRST
+            labels, attributes = self._describe(core.engine.nodes[node_id], request)
+            self._release_returned(request)
+            return p.RegisterNodeManagerResponse(
+                NodeAction.NORMAL,
+                rm_identifier=core.cluster_timestamp,
+                rm_version=HADOOP_VERSION,
+                container_token_master_key=core.secrets.container_key(),
+                nm_token_master_key=core.secrets.node_key(),
+                are_node_labels_accepted_by_rm=labels,
+                are_node_attributes_accepted_by_rm=attributes,
+            )
+
+    def node_heartbeat(self, request: p.NodeHeartbeatRequest) -> p.NodeHeartbeatResponse:
+        """Send the last response's id. One behind gets that response again, and changes nothing."""
+        core, status = self._core, request.node_status
+        if (node_id := status.node_id) is None:
+            raise YarnError("the heartbeat's node_status has no node_id")
+        _check_limits(request, status)
+        with core.calls.call():
+            sender = self._active(node_id)
+            if self._is_excluded(node_id):
+                reason = f"Disallowed NodeManager nodeId: {node_id} hostname: {node_id.host}"
+                return _order(NodeAction.SHUTDOWN, reason)
+            if sender is None:
+                return _order(NodeAction.RESYNC, f"Node not found resyncing {node_id}")
+            last, sent = self._last.get(node_id, _FIRST), status.response_id or 0
+            if next_response_id(sent) == last.response_id:
+                core.driver.timers.restart(Timer.NODE, node_id, core.driver.monotonic)
+                return last
+            if sent != last.response_id:
+                core.send(node.Rebooting(node_id))
+                reason = f"Too far behind rm response id:{last.response_id} nm response id:{sent}"
+                return _order(NodeAction.RESYNC, reason)
+            if sender.state is node.State.DECOMMISSIONING and _is_idle(sender, status):
+                core.send(node.Decommission(node_id))
+                reason = f"DECOMMISSIONING {node_id} is ready to be decommissioned"
+                return _order(NodeAction.SHUTDOWN, reason)
+
+            # As in Hadoop, the answer holds what was waiting before this heartbeat.
+            response = self._last[node_id] = self._answer(sender, request, next_response_id(sent))
+            was_offered = sender.schedulable
+            core.send(node.StatusUpdate(node_id, status, request.log_aggregation_reports_for_apps))
+            if was_offered:
+                core.schedule(sender)
+            return response
+
+    def unregister_node_manager(
+        self, request: p.UnRegisterNodeManagerRequest
+    ) -> p.UnRegisterNodeManagerResponse:
+        with self._core.calls.call():
+            if self._active(request.node_id):
+                self._core.send(node.Shutdown(request.node_id))
+        return p.UnRegisterNodeManagerResponse()
+
+    def _active(self, node_id: NodeId) -> Node | None:
+        known = self._core.engine.nodes.get(node_id)
+        return None if known is None or known.retired else known
+
+    def _is_excluded(self, node_id: NodeId) -> bool:
+        if node_id.host not in self._core.excluded_hosts:
+            return False
+        known = self._active(node_id)
+        return known is None or known.state is not node.State.DECOMMISSIONING
+
+    def _refusal(self, request: p.RegisterNodeManagerRequest) -> str | None:
+        host, size, least = request.node_id.host, request.resource, self._core.sizing.types.minimum
+        if self._is_excluded(request.node_id):
+            return (
+                f"Disallowed NodeManager from  {host}, Sending SHUTDOWN signal to the NodeManager."
+            )
+        if size.memory < least.memory or size.vcores < least.vcores:
+            return (
+                f"NodeManager from  {host} doesn't satisfy minimum allocations, Sending SHUTDOWN "
+                f"signal to the NodeManager. Node capabilities are {size}; minimums are "
+                f"{least.memory}mb and {least.vcores} vcores"
+            )
+        return None
+
+    def _join(self, request: p.RegisterNodeManagerRequest) -> None:
+        core, node_id, port = self._core, request.node_id, request.http_port or 0
+        version, rack = request.nm_version or "", self._rack_of(node_id.host)
+        carried = request.container_statuses, request.running_applications
+        known = self._active(node_id)
+        if known and (request.running_applications or port == known.http_port):
+            core.send(node.Reconnected(node_id, request.resource, port, version, *carried))
+            core.sizing.nodes_changed()
+            return
+        if known:
+            core.send(node.Supersede(node_id))
+        core.send(node.Create(node_id, request.resource, port, rack, version))
+        logs = request.log_aggregation_reports_for_apps
+        core.send(node.Started(node_id, request.node_status, *carried, logs))
+
+    def _release_returned(self, request: p.RegisterNodeManagerRequest) -> None:
+        for report in request.container_statuses:
+            returned = self._core.engine.containers.get(report.container_id)
+            demand = self._core.demands.of(returned.app) if returned else None
+            if demand and report.container_id in demand.released_unseen:
+                demand.released_unseen.remove(report.container_id)
+                self._core.send(container.Released(report.container_id))
+
+    def _describe(self, sender: Node, request: Request) -> tuple[bool | None, bool | None]:
+        """Take the node's labels and attributes, and say which of them it sent."""
+        labels, attributes = request.node_labels, request.node_attributes
+        if labels is not None and (names := tuple(label.name for label in labels)) != sender.labels:
+            self._core.send(node.SetLabels(sender.id, names))
+        if attributes is not None and attributes != sender.attributes:
+            self._core.send(node.SetAttributes(sender.id, attributes))
+        return labels is not None or None, attributes is not None or None
+
+    def _answer(
+        self, sender: Node, request: p.NodeHeartbeatRequest, response_id: int
+    ) -> p.NodeHeartbeatResponse:
+        core, settings, orders = self._core, self._core.settings, sender.orders or _NO_ORDERS
+        labels, attributes = self._describe(sender, request)
+        self._note_collectors(request.registering_collectors)
+        queuing = settings.opportunistic_containers
+        response = p.NodeHeartbeatResponse(
+            NodeAction.NORMAL,
+            response_id,
+            next_heart_beat_interval=settings.heartbeat_interval,
+            containers_to_cleanup=tuple(sorted(orders.clean_up_containers)),
+            applications_to_cleanup=tuple(orders.clean_up_apps),
+            containers_to_be_removed_from_nm=tuple(orders.forget_containers),
+            containers_to_signal=tuple(orders.signals),
+            containers_to_update=tuple(map(core.with_token, orders.updates.values())),
+            containers_to_decrease=tuple(map(core.with_token, orders.decreases.values())),
+            resource=sender.capability if orders.resize else None,
+            container_queuing_limit=(
+                p.ContainerQueuingLimit(settings.opportunistic_queue_length, -1)
+                if queuing
+                else None
+            ),
+            app_collectors=self._collectors_for(sender) if self._has_collectors else (),
+            container_token_master_key=_if_newer(
+                core.secrets.container_key(), request.last_known_container_token_master_key
+            ),
+            nm_token_master_key=_if_newer(
+                core.secrets.node_key(), request.last_known_nm_token_master_key
+            ),
+            system_credentials_for_apps=core.secrets.credentials(sender.id),
+            are_node_labels_accepted_by_rm=labels,
+            are_node_attributes_accepted_by_rm=attributes,
+        )
+        if sender.orders is not None:
+            core.send(node.DeliverOrders(sender.id))
+        return response
+
+    def _note_collectors(self, collectors: Iterable[AppCollectorData]) -> None:
+        core = self._core
+        for data in collectors:
+            if _stamp(data) == (-1, -1):
+                version = next(self._collector_versions)
+                data = evolve(data, rm_identifier=core.cluster_timestamp, version=version)
+            owner = core.engine.apps.get(data.app_id)
+            if owner and (not owner.collector_data or _stamp(owner.collector_data) < _stamp(data)):
+                self._has_collectors = True
+                core.send(app.SetCollector(owner.id, data))
+
+    def _collectors_for(self, sender: Node) -> Sequence[AppCollectorData]:
+        owners = map(self._core.engine.apps.get, sender.running_apps)
+        return [owner.collector_data for owner in owners if owner and owner.collector_data]
+
+
+def _check_limits(request: Request, status: NodeStatus) -> None:
+    limits.check(
+        limits.ITEMS,
+        containers_statuses=status.containers_statuses,
+        increased_containers=status.increased_containers,
+        log_aggregation_reports_for_apps=request.log_aggregation_reports_for_apps,
+        node_labels=request.node_labels,
+        node_attributes=request.node_attributes,
+    )
+    if status.node_health_status is not None:
+        limits.check(limits.DIAGNOSTICS, health_report=status.node_health_status.health_report)
+
+
+def _order(action: NodeAction, reason: str) -> p.NodeHeartbeatResponse:
+    return p.NodeHeartbeatResponse(action, diagnostics_message=reason)
+
+
+def _is_idle(sender: Node, status: NodeStatus) -> bool:
+    ended = (each.state == ContainerState.C_COMPLETE for each in status.containers_statuses)
+    return not sender.running_apps and all(ended)
+
+
+def _if_newer(key: p.MasterKey | None, known: p.MasterKey | None) -> p.MasterKey | None:
+    return None if key is None or (known is not None and known.key_id == key.key_id) else key
+
+
+def _stamp(data: AppCollectorData) -> tuple[int, int]:
+    identifier, version = data.rm_identifier, data.version
+    return -1 if identifier is None else identifier, -1 if version is None else version

@@ -1,0 +1,1 @@
+"""What is asked for, and who decides where it runs."""

@@ -1,0 +1,117 @@
+"""First in, first out, with priorities. It uses only what any scheduler can."""
+
+from __future__ import annotations
+
+from collections.abc import Collection
+from weakref import WeakKeyDictionary
+
+from yarnsm.hosting.errors import RejectedError
+from yarnsm.hosting.scheduling.cluster import Cluster
+from yarnsm.hosting.scheduling.demand import Ask, Locality
+from yarnsm.hosting.scheduling.scheduler import Scheduler
+from yarnsm.lifecycles.app import App
+from yarnsm.lifecycles.node import Node
+from yarnsm.records import ExecutionType, Resource
+
+_MASTERS_FULL = (
+    "Application is added to the scheduler and is not yet activated. "
+    "Queue's AM resource limit exceeded."
+)
+
+
+class FifoScheduler(Scheduler):
+    """All `queues` share one line. A queue also answers to the last part of its name.
+
+    Masters may fill `master_share` of the cluster, so that they leave room for their own tasks.
+    An ask that names hosts or racks lets each other node pass once before it settles for less.
+    A node saves up for the first ask that it could hold, so that small asks don't starve big ones.
+    """
+
+    def __init__(self, queues: Collection[str] = ("default",), master_share: float = 0.5) -> None:
+        self.queues = tuple(queues)
+        self.master_share = master_share
+        self._passed_over: WeakKeyDictionary[Ask, int] = WeakKeyDictionary()
+
+    def queue_name(self, requested: str) -> str:
+        matches = (name for name in self.queues if f".{name}".endswith(f".{requested}"))
+        return requested if requested in self.queues else next(matches, requested)
+
+    def admit(self, app: App, queue: str) -> None:
+        if queue not in self.queues:
+            raise RejectedError(
+                f"Application {app.id} submitted by user {app.user} to unknown queue: {queue}"
+            )
+        if app.context.reservation_id is not None:
+            raise RejectedError(
+                f"Application {app.id} names {app.context.reservation_id}, "
+                "but the FIFO scheduler has no reservation system"
+            )
+
+    def review(self, ask: Ask) -> None:
+        if ask.placement_constraint is not None:
+            raise RejectedError("the FIFO scheduler can't honour placement constraints")
+
+    def schedule(self, node: Node, cluster: Cluster) -> None:
+        if saved_for := cluster.reservation(node):
+            if saved_for.fits(node) and self._may_start(saved_for, cluster):
+                cluster.allocate(saved_for, node)
+            elif _could_hold(node, saved_for) and not saved_for.fits(node):
+                return
+            cluster.unreserve(node)
+        smallest = cluster.settings.minimum_allocation
+        for ask in cluster.asks():
+            if ask.execution_type == ExecutionType.OPPORTUNISTIC:
+                self._queue_one(ask, node, cluster)
+            elif not self._serve(ask, node, cluster):
+                return
+            full = not smallest.fits_in(node.available)
+            if full and not cluster.settings.opportunistic_containers:
+                return
+
+    def _serve(self, ask: Ask, node: Node, cluster: Cluster) -> bool:
+        """Give the ask all that the node can. False if the node is now saving up for it."""
+        while ask.count and self._suits(ask, node, cluster) and self._may_start(ask, cluster):
+            if ask.fits(node):
+                cluster.allocate(ask, node)
+            elif self._worth_reserving(ask, node, cluster):
+                cluster.reserve(ask, node)
+                return False
+            else:
+                break
+        return True
+
+    def _queue_one(self, ask: Ask, node: Node, cluster: Cluster) -> None:
+        queued = sum(not container.guaranteed for container in node.containers.values())
+        if queued < cluster.settings.opportunistic_queue_length and ask.fits(node):
+            cluster.allocate(ask, node)
+
+    def _suits(self, ask: Ask, node: Node, cluster: Cluster) -> bool:
+        locality = ask.locality(node)
+        if locality is None:
+            return False
+        if locality is Locality.HOST or not ask.places or ask.count > sum(ask.places.values()):
+            return True
+        passed = self._passed_over[ask] = self._passed_over.get(ask, 0) + 1
+        return passed > locality * (cluster.totals.nodes - 1)
+
+    def _may_start(self, ask: Ask, cluster: Cluster) -> bool:
+        used = cluster.used_by_masters
+        if not ask.for_master or used == Resource():
+            return True
+        limit, wanted = cluster.totals.capacity * self.master_share, used + ask.resource
+        if wanted.memory <= limit.memory and wanted.vcores <= limit.vcores:
+            return True
+        cluster.explain(ask, _MASTERS_FULL)
+        return False
+
+    def _worth_reserving(self, ask: Ask, node: Node, cluster: Cluster) -> bool:
+        smallest = cluster.settings.minimum_allocation
+        if ask.grows is not None or not smallest.fits_in(node.available):
+            return False  # nothing could slip in ahead of it
+        return _could_hold(node, ask) and cluster.reserved_for(ask) < ask.count
+
+
+def _could_hold(node: Node, ask: Ask) -> bool:
+    """Whether it will fit once the tasks there end. A master may be waiting for this very ask."""
+    masters = (c.allocation.resource for c in node.containers.values() if c.is_master)
+    return sum(masters, ask.resource).fits_in(node.capability)

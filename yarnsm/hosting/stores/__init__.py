@@ -1,0 +1,1 @@
+"""Where applications and attempts survive a restart."""

@@ -1,0 +1,71 @@
+"""What a state store must do, and one that does it in memory."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Protocol
+
+from attrs import frozen
+
+from yarnsm.hosting.errors import StoreError
+from yarnsm.lifecycles.effects import DeleteApplication, DeleteAttempt, SaveApplication, SaveAttempt
+from yarnsm.records import ApplicationAttemptId, ApplicationId, StoredApplication, StoredAttempt
+
+Change = SaveApplication | SaveAttempt | DeleteAttempt | DeleteApplication
+
+
+@frozen
+class Snapshot:
+    epoch: int
+    """How many times the store was opened before. It keeps container ids apart."""
+    applications: Sequence[StoredApplication] = ()
+    attempts: Sequence[StoredAttempt] = ()
+
+
+class StateStore(Protocol):
+    def open(self) -> Snapshot:
+        """Become the only writer, count one more epoch, and return all that is stored."""
+
+    def write(self, changes: Sequence[Change]) -> None:
+        """Make all of these durable, in order, or raise. They will be offered again.
+
+        Deleting an application deletes its attempts. Calls never overlap.
+        """
+
+    def close(self) -> None: ...
+
+
+class MemoryStore:
+    """Survives a restart of the ResourceManager, but not of the process."""
+
+    def __init__(self) -> None:
+        self._epochs = 0
+        self._in_use = False
+        self._applications: dict[ApplicationId, StoredApplication] = {}
+        self._attempts: dict[ApplicationId, dict[ApplicationAttemptId, StoredAttempt]] = {}
+
+    def open(self) -> Snapshot:
+        if self._in_use:
+            raise StoreError("another ResourceManager is using this store; close it first")
+        self._in_use = True
+        self._epochs += 1
+        attempts = [attempt for group in self._attempts.values() for attempt in group.values()]
+        return Snapshot(self._epochs - 1, list(self._applications.values()), attempts)
+
+    def write(self, changes: Sequence[Change]) -> None:
+        for change in changes:
+            match change:
+                case SaveApplication():
+                    self._applications[change.id] = change.stored
+                case SaveAttempt():
+                    self._attempts.setdefault(change.id.application_id, {})[change.id] = (
+                        change.stored
+                    )
+                case DeleteAttempt():
+                    self._attempts.get(change.id.application_id, {}).pop(change.id, None)
+                case DeleteApplication():
+                    self._applications.pop(change.id, None)
+                    self._attempts.pop(change.id, None)
+
+    def close(self) -> None:
+        self._in_use = False

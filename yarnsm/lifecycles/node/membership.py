@@ -1,0 +1,41 @@
+"""Whether containers may be placed on a node, and its part in the cluster's totals."""
+
+from __future__ import annotations
+
+from yarnsm.lifecycles import effects
+from yarnsm.lifecycles.container import events as to_container
+from yarnsm.lifecycles.context import Context
+from yarnsm.lifecycles.effects import Timer
+from yarnsm.lifecycles.node.entity import Node
+from yarnsm.records import Resource
+
+
+def enter(node: Node, ctx: Context) -> None:
+    if not node.schedulable:
+        node.schedulable = True
+        ctx.totals.nodes += 1
+        ctx.totals.capacity += node.capability
+        ctx.emit(effects.AddNode(node.id))
+
+
+def leave(node: Node, ctx: Context) -> None:
+    if node.schedulable:
+        node.schedulable = False
+        ctx.totals.nodes -= 1
+        ctx.totals.capacity -= node.capability
+        ctx.emit(effects.RemoveNode(node.id))
+    for container_id in node.containers:
+        ctx.send(to_container.Kill(container_id, to_container.NODE_LOST))
+
+
+def retire(node: Node, ctx: Context) -> None:
+    node.retired = True
+    ctx.emit(effects.StopTimer(node.id, Timer.NODE))
+    ctx.emit(effects.StopTimer(node.id, Timer.DECOMMISSIONING))
+    leave(node, ctx)
+
+
+def set_capability(node: Node, capability: Resource, ctx: Context) -> None:
+    if node.schedulable:
+        ctx.totals.capacity += capability - node.capability
+    node.capability = capability

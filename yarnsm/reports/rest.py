@@ -1,0 +1,206 @@
+"""Reports in the shape of the ResourceManager's REST API."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from yarnsm.lifecycles.context import View
+from yarnsm.records import (
+    ApplicationAttemptReport,
+    ApplicationReport,
+    ApplicationResourceUsageReport,
+    ContainerReport,
+    NodeReport,
+    ResourceUtilization,
+    YarnApplicationState,
+    plain,
+)
+from yarnsm.reports.builders import application_metrics
+from yarnsm.reports.text import Report
+
+Json = dict[str, Any]
+
+_HAS_RUN = frozenset(YarnApplicationState(s) for s in ("RUNNING", "FINISHED", "FAILED", "KILLED"))
+
+
+def to_rest(report: Report, view: View | None = None) -> Json:
+    """The object that the API wraps in "app", "node" and so on. What is unset is left out.
+
+    The API says some things that no report does; with a `view` they are filled in.
+    """
+    match report:
+        case ApplicationReport():
+            fields = _application(report, view)
+        case ApplicationAttemptReport():
+            fields = _attempt(report, view)
+        case ContainerReport():
+            fields = _container(report, view)
+        case NodeReport():
+            fields = _node(report, view)
+        case _:
+            raise TypeError(f"the REST API has no {type(report).__name__}")
+    return {key: plain.dump(value) for key, value in fields.items() if value is not None}
+
+
+def _application(report: ApplicationReport, view: View | None) -> Json:
+    app_id, has_run = report.application_id, report.state in _HAS_RUN
+    reachable = report.host not in (None, "N/A")
+    interface = "History" if report.finish_time else "ApplicationMaster"
+    timeouts = [
+        {"type": kind, "expiryTime": t.expire_time, "remainingTimeInSeconds": t.remaining_time}
+        for kind, t in report.app_timeouts.items()
+    ]
+    fields = {
+        "id": app_id,
+        "user": report.user,
+        "name": report.name,
+        "queue": report.queue,
+        "state": report.state,
+        "finalStatus": report.final_status,
+        "progress": None if report.progress is None else round(report.progress * 100, 5),
+        "trackingUI": interface if has_run else "UNASSIGNED",
+        "trackingUrl": report.tracking_url if has_run else None,
+        "diagnostics": report.diagnostics,
+        "clusterId": app_id and app_id.cluster_timestamp,
+        "applicationType": report.application_type,
+        "applicationTags": ",".join(report.application_tags),
+        "priority": report.priority,
+        "startedTime": report.start_time,
+        "launchTime": report.launch_time,
+        "finishedTime": report.finish_time,
+        "elapsedTime": _elapsed(report.start_time, report.finish_time, view),
+        "amRPCAddress": f"{report.host}:{report.rpc_port}" if reachable else None,
+        **_usage(report.usage or ApplicationResourceUsageReport()),
+        "logAggregationStatus": report.log_aggregation_status,
+        "unmanagedApplication": report.unmanaged_application,
+        "appNodeLabelExpression": _label(report.app_node_label_expression),
+        "amNodeLabelExpression": _label(report.am_node_label_expression),
+        "timeouts": {"timeout": timeouts} if timeouts else None,
+    }
+    if view and app_id and (app := view.apps.get(app_id)):
+        metrics = application_metrics(app, view)
+        fields |= {
+            "preemptedResourceMB": metrics.preempted_resources.memory,
+            "preemptedResourceVCores": metrics.preempted_resources.vcores,
+            "numNonAMContainerPreempted": metrics.preempted_tasks,
+            "numAMContainerPreempted": metrics.preempted_masters,
+        }
+        attempt_id = report.current_application_attempt_id  # the stub hides it
+        master = _master(view, attempt_id)
+        fields |= {
+            "amContainerLogs": master.get("logsLink"),
+            "amHostHttpAddress": master.get("nodeHttpAddress"),
+            "masterNodeId": master.get("nodeId", ""),
+        }
+    return fields
+
+
+def _usage(usage: ApplicationResourceUsageReport) -> Json:
+    used, reserved = usage.used_resources, usage.reserved_resources
+    return {
+        "allocatedMB": used and used.memory,
+        "allocatedVCores": used and used.vcores,
+        "reservedMB": reserved and reserved.memory,
+        "reservedVCores": reserved and reserved.vcores,
+        "runningContainers": usage.num_used_containers,
+        "memorySeconds": usage.memory_seconds,
+        "vcoreSeconds": usage.vcore_seconds,
+        "queueUsagePercentage": used and (usage.queue_usage_percentage or 0.0),
+        "clusterUsagePercentage": used and (usage.cluster_usage_percentage or 0.0),
+        "preemptedMemorySeconds": usage.preempted_memory_seconds,
+        "preemptedVcoreSeconds": usage.preempted_vcore_seconds,
+    }
+
+
+def _label(shown: str | None) -> str | None:
+    return {"<Not set>": None, "<DEFAULT_PARTITION>": ""}.get(shown or "", shown)
+
+
+def _master(view: View | None, attempt_id: Any) -> Json:
+    attempt = view.attempts.get(attempt_id) if view else None
+    if attempt is None or (master := attempt.master_container) is None:
+        return {}
+    address = master.node_http_address
+    return {
+        "nodeHttpAddress": address,
+        "nodeId": master.node_id,
+        "logsLink": f"http://{address}/node/containerlogs/{master.id}/{attempt.app.user}",
+    }
+
+
+def _attempt(report: ApplicationAttemptReport, view: View | None) -> Json:
+    attempt_id = report.application_attempt_id
+    return {
+        "id": attempt_id and attempt_id.attempt_id,
+        "startTime": report.start_time,
+        "finishedTime": report.finish_time,
+        "containerId": report.am_container_id or "",
+        **_master(view, attempt_id),
+        "appAttemptId": attempt_id,
+        "appAttemptState": report.state,
+    }
+
+
+def _container(report: ContainerReport, view: View | None) -> Json:
+    size = report.resource
+    return {
+        "containerId": report.container_id,
+        "allocatedMB": size and size.memory,
+        "allocatedVCores": size and size.vcores,
+        "assignedNodeId": report.node_id,
+        "priority": report.priority,
+        "startedTime": report.creation_time,
+        "finishedTime": report.finish_time,
+        "elapsedTime": _elapsed(report.creation_time, report.finish_time, view),
+        "diagnosticsInfo": report.diagnostics,
+        "logUrl": report.log_url,
+        "containerExitStatus": report.exit_status,
+        "containerState": report.state and report.state.removeprefix("C_"),
+        "nodeHttpAddress": report.node_http_address,
+        "nodeId": report.node_id,
+        "exposedPorts": report.exposed_ports,
+    }
+
+
+def _node(report: NodeReport, view: View | None) -> Json:
+    node_id, used, total = report.node_id, report.used, report.capability
+    spare = total - used if total and used else None
+    node = view.nodes.get(node_id) if view and node_id else None
+    return {
+        "rack": report.rack_name,
+        "state": report.state,
+        "id": node_id,
+        "nodeHostName": node_id and node_id.host,
+        "nodeHTTPAddress": report.http_address,
+        "lastHealthUpdate": report.last_health_report_time,
+        "version": node and node.version,
+        "healthReport": report.health_report,
+        "numContainers": report.num_containers,
+        "usedMemoryMB": used and used.memory,
+        "availMemoryMB": spare and spare.memory,
+        "usedVirtualCores": used and used.vcores,
+        "availableVirtualCores": spare and spare.vcores,
+        "nodeLabels": sorted(report.node_labels) or None,
+        "resourceUtilization": {
+            **_utilization("node", "nodeCPUUsage", report.node_utilization),
+            **_utilization(
+                "aggregatedContainers", "containersCPUUsage", report.containers_utilization
+            ),
+        }
+        or None,
+    }
+
+
+def _utilization(prefix: str, cpu_key: str, use: ResourceUtilization | None) -> Json:
+    if use is None:
+        return {}
+    return {
+        f"{prefix}PhysicalMemoryMB": use.pmem or 0,
+        f"{prefix}VirtualMemoryMB": use.vmem or 0,
+        cpu_key: use.cpu or 0.0,
+    }
+
+
+def _elapsed(start: int | None, finish: int | None, view: View | None) -> int | None:
+    end = finish or (view.now if view else None)
+    return end - start if start and end else None
