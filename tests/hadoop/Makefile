@@ -8,8 +8,10 @@ MVN      ?= mvn --batch-mode --quiet
 
 CLUSTER := target/cluster/$(HADOOP)
 JAVA     = java -cp "$(CURDIR)/target/classes:$$(cat $(CLUSTER))"
+DAEMON   = $(JAVA) --add-opens java.base/java.lang=ALL-UNNAMED -Djava.net.preferIPv4Stack=true \
+  -Djdk.net.hosts.file="$(CURDIR)/target/hosts" -Duser.timezone=UTC
 
-.PHONY: all tables sample descriptors classes clean
+.PHONY: all tables sample descriptors referee classes hosts clean
 .DELETE_ON_ERROR:
 
 all: tables sample descriptors
@@ -17,17 +19,23 @@ all: tables sample descriptors
 tables: $(RELEASES:%=target/daemons/%)
 	java src/main/java/yarnsm/Tables.java $(TABLES) target/daemons $(RELEASES)
 
-# The hosts file replaces DNS, and turns this machine's own name into localhost.
-sample: classes
-	echo "127.0.0.1 localhost $$(hostname)" > target/hosts
-	$(JAVA) --add-opens java.base/java.lang=ALL-UNNAMED -Djava.net.preferIPv4Stack=true \
-	  -Djdk.net.hosts.file="$(CURDIR)/target/hosts" -Duser.timezone=UTC yarnsm.Sample $(SAMPLE)
+sample: classes hosts
+	$(DAEMON) yarnsm.Sample $(SAMPLE)
+
+# Talks on its standard streams, so tests/conformance makes `classes` in a run of its own.
+referee: hosts
+	@$(DAEMON) -Dfile.encoding=UTF-8 -Duser.language=en -Duser.country=US \
+	  -Dlog4j.configuration=referee-log4j.properties -XX:TieredStopAtLevel=1 yarnsm.Referee
 
 descriptors: classes
 	$(JAVA) yarnsm.Descriptors recorded/descriptors.binpb
 
 classes:
 	$(MVN) -Dhadoop.version=$(HADOOP) compile dependency:build-classpath -Dmdep.outputFile=$(CLUSTER)
+
+# Replaces DNS: this machine's own name and the scenarios' nodes are all localhost.
+hosts:
+	@mkdir -p target && echo "127.0.0.1 localhost $$(hostname) host1 host2 host3" > target/hosts
 
 clean:
 	rm -rf target

@@ -16,11 +16,12 @@ import org.apache.log4j.WriterAppender;
 /** The log of one daemon in a JVM that runs several: what the loggers of its package write. */
 final class DaemonLog {
   private final StringWriter text = new StringWriter();
+  private final Logger logger;
 
   /** Starts recording, with the banner that the daemon's {@code main} writes, less its classpath. */
-  DaemonLog(Class<?> daemon) {
-    Logger logger = Logger.getLogger(daemon.getPackageName());
-    logger.setLevel(Level.INFO);
+  DaemonLog(Class<?> daemon, Level level) {
+    logger = Logger.getLogger(daemon.getPackageName());
+    logger.setLevel(level);
     logger.setAdditivity(false);
     logger.addAppender(new WriterAppender(new PatternLayout("%d{ISO8601} %p %c: %m%n"), text));
 
@@ -28,6 +29,14 @@ final class DaemonLog {
     String banner =
         StringUtils.createStartupShutdownMessage(daemon.getSimpleName(), host, new String[0]);
     Logger.getLogger(daemon).info(banner.replaceFirst("STARTUP_MSG: +classpath = .*\n", ""));
+  }
+
+  /** Stops recording, and returns all that was logged. */
+  String stop() {
+    logger.removeAllAppenders();
+    logger.setLevel(null);
+    logger.setAdditivity(true);
+    return text.toString();
   }
 
   /** Writes what has been logged so far, unless it names this machine or its folders. */

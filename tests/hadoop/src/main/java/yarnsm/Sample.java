@@ -18,6 +18,7 @@ import org.apache.hadoop.yarn.conf.YarnConfiguration;
 import org.apache.hadoop.yarn.server.MiniYARNCluster;
 import org.apache.hadoop.yarn.server.nodemanager.NodeManager;
 import org.apache.hadoop.yarn.server.resourcemanager.ResourceManager;
+import org.apache.log4j.Level;
 
 /**
  * Records the RM's and the NM's log of three applications on a MiniYARNCluster: one succeeds, one
@@ -48,8 +49,8 @@ public final class Sample {
     UserGroupInformation.setConfiguration(conf);
     UserGroupInformation.setLoginUser(UserGroupInformation.createRemoteUser("yarn"));
 
-    DaemonLog rmLog = new DaemonLog(ResourceManager.class);
-    DaemonLog nmLog = new DaemonLog(NodeManager.class);
+    DaemonLog rmLog = new DaemonLog(ResourceManager.class, Level.INFO);
+    DaemonLog nmLog = new DaemonLog(NodeManager.class, Level.INFO);
     try (MiniYARNCluster cluster = new MiniYARNCluster("mini", 1, 1, 1)) {
       cluster.init(conf);
       cluster.start();
