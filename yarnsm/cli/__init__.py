@@ -14,7 +14,10 @@ from yarnsm.errors import YarnsmError
 COMMANDS = {
     "demo": "Write a sample log to a new folder and replay it.",
     "replay": "Check every transition in logs against YARN's tables.",
+    "explain": "Say why an application, container or node ended or hung.",
+    "report": "Build an ApplicationReport or a ContainerStatus from logs.",
     "diagram": "Draw a lifecycle.",
+    "simulate": "Run a whole cluster in virtual time, with faults.",
 }
 
 

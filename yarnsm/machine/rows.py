@@ -67,7 +67,7 @@ def on(
     return Row(_classes(event), ArcKind.HANDLED, when, to, then, do)
 
 
-def ignore(*events: EventClass[EntityT, object]) -> Row[EntityT, Any]:
+def ignore(*events: EventClass[EntityT, object]) -> Row[EntityT, Never]:
     """Accept these events and do nothing."""
     return Row(_classes(*events), ArcKind.IGNORED)
 

@@ -10,7 +10,7 @@ from yarnsm.lifecycles.app.events import Kill
 from yarnsm.lifecycles.app.log_aggregation import LogAggregation
 from yarnsm.lifecycles.context import Context
 from yarnsm.lifecycles.effects import Timer
-from yarnsm.lifecycles.inputs import Creation, Update
+from yarnsm.lifecycles.inputs import Creation, RefusedError, Update
 from yarnsm.records import (
     AppCollectorData,
     ApplicationId,
@@ -117,12 +117,12 @@ class Evict(_AppUpdate):
     """Forget an application that has ended, with all that belongs to it."""
 
     def apply(self, app: App, ctx: Context) -> None:
-        if not app.ended:
-            return
+        if not app.ended or app.containers:
+            raise RefusedError(f"app {app.id} and its containers have not all ended")
         del ctx.apps[app.id]
         for attempt_id in app.attempts:
             del ctx.attempts[attempt_id]
-        for container_id in (*app.containers, *app.ended_containers):
+        for container_id in app.ended_containers:
             del ctx.containers[container_id]
         for node_id in app.ran_nodes.keys() & ctx.nodes.keys():
             ctx.nodes[node_id].forget_app(app.id)

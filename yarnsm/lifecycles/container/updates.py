@@ -42,6 +42,14 @@ class Create(Creation[RMContainer]):
             confirmed_resource=self.allocation.resource,
             creation_time=ctx.now,
         )
+        for owner, gone in (
+            (container.app, container.app.ended),
+            (container.node, container.node.retired),
+        ):
+            if gone:
+                raise RefusedError(
+                    f"{owner.machine} {owner.id} is {owner.state}: it takes no containers"
+                )
         container.app.containers[self.id] = container.node.containers[self.id] = container
         return container
 
