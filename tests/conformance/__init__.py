@@ -1,0 +1,1 @@
+"""The same calls, played against a real Hadoop and against yarnsm: see docs/conformance.md."""

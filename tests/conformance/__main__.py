@@ -1,0 +1,115 @@
+"""python -m tests.conformance: record from a running Hadoop and compare. See --help for more."""
+
+import sys
+from collections import Counter, defaultdict
+
+import click
+
+from tests.conformance import arcs, ours, recordings
+from tests.conformance.comparison import compare
+from tests.conformance.hadoop import Hadoop
+from tests.conformance.live import RECORDERS
+from tests.conformance.shrinker import shrink as shrink_scenario
+from tests.conformance.verdict import explanation, judge
+
+_WIDTH = 700
+
+
+def _recorded():
+    return recordings.load("named") | recordings.load("random")
+
+
+def _run_named(name):
+    if name not in _recorded():
+        raise click.BadParameter(f"no scenario called {name} has been recorded")
+    return _recorded()[name]
+
+
+@click.group(invoke_without_command=True)
+@click.pass_context
+def main(context):
+    """With no command: record everything from a running Hadoop, then list the differences."""
+    if context.invoked_subcommand is None:
+        context.invoke(record)
+        context.invoke(differences)
+
+
+@main.command()
+@click.argument("parts", nargs=-1, type=click.Choice(list(RECORDERS)))
+def record(parts):
+    """Record these parts, or all, from a running Hadoop."""
+    with Hadoop() as hadoop:
+        if (release := hadoop.ask("version")["text"]) != arcs.RELEASE:
+            raise click.ClickException(f"this is Hadoop {release}, not {arcs.RELEASE}")
+        for part, recorder in RECORDERS.items():
+            if part in parts or not parts:
+                click.echo(f"recording {part}")
+                recorder(hadoop)
+
+
+@main.command()
+def differences():
+    """Compare yarnsm with the recordings, and list the differences by kind. Needs no Java."""
+    verdicts = [judge(run) for run in _recorded().values()]
+    kinds = defaultdict(list)
+    for verdict in verdicts:
+        for difference in verdict.unexpected:
+            kinds[difference.kind].append(difference)
+    for found in sorted(kinds.values(), key=len, reverse=True):
+        lines = f"{len(found)} like {found[0]}".splitlines()
+        click.echo("\n".join(line[:_WIDTH] for line in lines))
+    for name, count in sum((verdict.deliberate for verdict in verdicts), Counter()).items():
+        click.echo(f"deliberate: {name} ({count})")
+
+    reached = arcs.arcs_reached(_recorded().values())
+    click.echo("arcs: " + ", ".join(f"{name} {n}/{total}" for name, (n, total) in reached.items()))
+    n, total = map(sum, zip(*reached.values(), strict=True))
+    click.echo(
+        f"Hadoop {arcs.RELEASE}: {len(recordings.load('named'))} named and "
+        f"{len(recordings.load('random'))} random scenarios, "
+        f"{sum(verdict.steps_compared for verdict in verdicts)} steps, {n} of {total} arcs, "
+        f"{sum(map(len, kinds.values()))} unexpected differences "
+        f"in {sum(bool(verdict.unexpected) for verdict in verdicts)} scenarios"
+    )
+    sys.exit(bool(kinds))
+
+
+@main.command()
+@click.argument("name")
+def show(name):
+    """Show one recorded scenario step by step: < is Hadoop's alone, > ours, and = both."""
+    hadoops = _run_named(name)
+    played = ours.run(hadoops.scenario)
+    found = compare(hadoops, played)
+    for index, step in enumerate(hadoops.scenario.steps):
+        click.echo(f"{index:3} {step}")
+        left, right = (run.answers[index].summary() for run in (hadoops, played))
+        for line in dict.fromkeys(left + right):
+            mark = "<" if line not in right else ">" if line not in left else "="
+            click.echo(f"      {mark} {line}")
+        for each in (difference for difference in found if difference.index == index):
+            meant = explanation(each, hadoops)
+            click.echo(f"      ! {each.place} ({meant.name if meant else 'UNEXPECTED'})")
+            click.echo(f"        < {each.hadoop!r}\n        > {each.ours!r}")
+
+
+@main.command()
+@click.argument("name")
+@click.argument("place")
+def shrink(name, place):
+    """Cut a scenario down to what its difference at PLACE needs, asking a running Hadoop."""
+    recorded = _run_named(name)
+    kinds = [each.kind for each in judge(recorded).unexpected if each.place.endswith(place)]
+    if not kinds:
+        raise click.ClickException(f"{name} has no unexpected difference at {place}")
+    with Hadoop() as hadoop:
+
+        def still_differs(candidate):
+            return any(each.kind == kinds[0] for each in judge(hadoop.run(candidate)).unexpected)
+
+        small = shrink_scenario(recorded.scenario, still_differs)
+    click.echo(f"scenario({name!r}, {', '.join(map(repr, small.steps))})")
+
+
+if __name__ == "__main__":
+    main()

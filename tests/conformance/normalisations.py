@@ -1,0 +1,102 @@
+"""The one list of what must differ between two runs, even two of Hadoop, and what is kept of it."""
+
+import re
+from bisect import bisect_right
+from datetime import datetime
+
+from tests.conformance.steps.ids import CLUSTER
+
+_TIME_IN_TEXT = re.compile(r"\[(\d{4}-\d\d-\d\d [\d:.]+|\w{3} \w{3} \d\d [\d:]+ \+0000 \d{4})\]")
+
+
+class Timeline:
+    """Tells which step of a run a time belongs to."""
+
+    def __init__(self, run):
+        self._starts = [answer.time for answer in run.answers]
+        self._lifetimes = {step.options.get("lifetime") for step in run.scenario.steps} - {None}
+
+    def step(self, time):
+        """Times that no clock gave, such as 0, -1 or one from the scenario, stay as they are."""
+        return time if time <= CLUSTER else f"in step {bisect_right(self._starts, time) - 1}"
+
+    def deadline(self, text):
+        if text == "UNLIMITED":
+            return text
+        time = round(datetime.fromisoformat(text).timestamp() * 1000)
+        for seconds in self._lifetimes:
+            if self._starts[0] <= time - seconds * 1000 <= self._starts[-1]:
+                return f"{seconds} s after a time {self.step(time - seconds * 1000)}"
+        return text
+
+
+def _step(time, timeline):
+    return timeline.step(time)
+
+
+def _present(value, timeline):
+    return "present"
+
+
+def _unless_positive(number, timeline):
+    return "positive" if number > 0 else number
+
+
+def _unless_negative(number, timeline):
+    return number if number < 0 else "not negative"
+
+
+def _without_times(text, timeline):
+    return _TIME_IN_TEXT.sub("[time]", text)
+
+
+VALUES = {
+    # Times become the step in which they fell.
+    "ApplicationReport.startTime": _step,
+    "ApplicationReport.submitTime": _step,
+    "ApplicationReport.launchTime": _step,
+    "ApplicationReport.finishTime": _step,
+    "ApplicationAttemptReport.startTime": _step,
+    "ApplicationAttemptReport.finishTime": _step,
+    "ContainerReport.creation_time": _step,
+    "ContainerReport.finish_time": _step,
+    "NodeReport.last_health_report_time": _step,
+    "ApplicationTimeout.expire_time": lambda text, timeline: timeline.deadline(text),
+    "ApplicationReport.diagnostics": _without_times,
+    "ApplicationAttemptReport.diagnostics": _without_times,
+    "ContainerStatus.diagnostics": _without_times,
+    # Durations keep their sign.
+    "ApplicationTimeout.remaining_time": _unless_positive,
+    "ApplicationResourceUsageReport.memory_seconds": _unless_negative,
+    "ApplicationResourceUsageReport.vcore_seconds": _unless_negative,
+    "ApplicationResourceUsageReport.preempted_memory_seconds": _unless_negative,
+    "ApplicationResourceUsageReport.preempted_vcore_seconds": _unless_negative,
+    "StringLongMap.value": _unless_negative,
+    # Tokens and keys are random.
+    "ApplicationReport.am_rm_token": _present,
+    "Container.container_token": _present,
+    "NMToken.token": _present,
+    "RegisterNodeManagerResponse.container_token_master_key": _present,
+    "RegisterNodeManagerResponse.nm_token_master_key": _present,
+    # The cluster's id is the time at which it started.
+    "GetNewApplicationResponse.application_id": lambda app_id, timeline: app_id.id,
+    "RegisterNodeManagerResponse.rm_identifier": _present,
+}
+
+UNORDERED = {
+    # Hadoop fills these lists from hash tables.
+    "GetApplicationsResponse.applications",
+    "GetContainersResponse.containers",
+    "GetClusterNodesResponse.nodeReports",
+    "ApplicationReport.applicationTags",
+    "ApplicationResourceUsageReport.application_resource_usage_map",
+    "ApplicationResourceUsageReport.application_preempted_resource_usage_map",
+    "AllocateResponse.completed_container_statuses",
+    "AllocateResponse.updated_nodes",
+    "AllocateResponse.nm_tokens",
+    "RegisterApplicationMasterResponse.application_ACLs",
+    "RegisterApplicationMasterResponse.containers_from_previous_attempts",
+    "RegisterApplicationMasterResponse.nm_tokens_from_previous_attempts",
+    "NodeHeartbeatResponse.containers_to_be_removed_from_nm",
+    "ResourceProfiles.resource_profiles_map",
+}

@@ -1,0 +1,170 @@
+"""Plays calls against yarnsm's ResourceManager, on a virtual clock."""
+
+import json
+import re
+from contextlib import suppress
+from xml.sax.saxutils import escape
+
+from tests.conformance.ours.driver import Driver
+from tests.conformance.steps.ids import CLUSTER
+from yarnsm import (
+    UnknownEntityError,
+    app,
+    attempt,
+    container,
+    effects,
+    hosting,
+    node,
+    protocol,
+    records,
+)
+from yarnsm.records import ApplicationAttemptId, ApplicationId, ContainerId, NodeId, Token
+
+_ADMIN = hosting.Caller("yarn")
+_SCHEDULERS_ANSWERS = {"APP_ACCEPTED": effects.AddApplication, "ATTEMPT_ADDED": effects.AddAttempt}
+_MACHINES = {
+    "app": (app, ApplicationId),
+    "attempt": (attempt, ApplicationAttemptId),
+    "container": (container, ContainerId),
+    "node": (node, NodeId),
+}
+
+
+class _Secrets(hosting.Secrets):
+    """Supplies what Hadoop does without Kerberos, to show that each arrives where Hadoop's does."""
+
+    def container_token(self, *_):
+        return Token(b"id", b"password", "kind", "service")
+
+    def container_key(self):
+        return protocol.MasterKey(1, b"key")
+
+    node_token = master_token = container_token
+    node_key = container_key
+
+
+class ResourceManagerDriver(Driver):
+    def __init__(self, scenario, folder, charts):
+        super().__init__()
+        self.clock = hosting.VirtualClock(CLUSTER + 1)
+        self._scenario, self._folder, self._charts = scenario, folder, charts
+        self._site = _write_site(scenario, folder)
+        self._start()
+
+    def close(self):
+        self._rm.close()
+
+    def play(self, call):
+        self.clock.advance(1)
+        return super().play(call)
+
+    def perform(self, call):
+        try:
+            return super().perform(call)
+        finally:
+            self._answer_all_but_the_held()
+
+    def client(self, request, method, caller):
+        return _call(self._rm.client, method, request, hosting.Caller(caller))
+
+    def master(self, request, method, caller):
+        return _call(self._rm.master, method, request, ApplicationAttemptId.parse(caller))
+
+    def tracker(self, request, method, caller):
+        return _call(self._rm.tracker, method.replace("unRegister", "unregister"), request)
+
+    def event(self, machine, id, event, diagnostics):
+        module, id_type = _MACHINES[machine]
+        entity_id = id_type.parse(id)
+        if event.startswith("MARK_CONTAINER"):
+            self._preempt(entity_id, at_once=event == "MARK_CONTAINER_FOR_KILLABLE")
+            return
+        entity = getattr(self._rm.engine, f"{machine}s").get(entity_id)
+        if entity is not None and not entity.retired:  # or Hadoop's dispatcher would drop it
+            event_type = getattr(module, event.title().replace("_", ""))
+            self._rm.send(event_type(entity_id, *filter(None, [diagnostics])))
+
+    def hold(self, event):
+        self._holding.add(event)
+        if event in _SCHEDULERS_ANSWERS:
+            self._rm.hold.add(_SCHEDULERS_ANSWERS[event])
+        else:  # both, so that the store's other answers stay in order
+            self._rm.hold.update({effects.SaveApplication, effects.SaveAttempt})
+
+    def release(self):
+        self._holding.clear()
+        self._rm.hold.intersection_update({effects.LaunchMaster})
+
+    def elapse(self, millis):
+        self.clock.advance(millis)
+        self._rm.tick()
+
+    def sleep(self, millis):
+        """As in Hadoop, what has come due is noticed at the next call."""
+        self.clock.advance(millis)
+
+    def decommission(self, host, timeout):
+        self._rm.client.decommission(host, _ADMIN, graceful=timeout is not None, timeout=timeout)
+
+    def recommission(self, host):
+        self._rm.client.recommission(host, _ADMIN)
+
+    def restart(self):
+        self.close()
+        self._start()
+
+    def _start(self):
+        settings = self._scenario.settings
+        queues = settings.get("yarn.scheduler.capacity.root.queues", "default").split(",")
+        recovers = settings.get("yarn.resourcemanager.recovery.enabled")
+        self._holding = set()
+        self._rm = hosting.ResourceManager(
+            hosting.load_settings(self._site),
+            scheduler=hosting.FifoScheduler([f"root.{queue}" for queue in queues], master_share=1),
+            store=hosting.SQLiteStore(self._folder / "store.db") if recovers else None,
+            clock=self.clock,
+            secrets=_Secrets(),
+            profiles=hosting.ResourceProfiles.from_site(self._site),
+            charts=self._charts,
+            hold=[effects.LaunchMaster],  # the scenario says how a launch went
+        )
+        self._trace_recovery()
+        self._rm.engine.on_step(self.trace)
+
+    def _trace_recovery(self):
+        """Recovery is over before an observer can be added, so it is read from the histories."""
+        for entity in *self._rm.engine.apps.values(), *self._rm.engine.attempts.values():
+            for step in entity.history:
+                self.trace(entity, step)
+
+    def _preempt(self, container_id, at_once):
+        with self._rm.locked() as cluster:
+            if victim := self._rm.engine.containers.get(container_id):
+                (cluster.preempt if at_once else cluster.warn)(victim)
+
+    def _answer_all_but_the_held(self):
+        """yarnsm holds answers by the class of effect, and a scenario by the name of the event."""
+        withheld = {*self._holding, "LAUNCHED"}
+        while due := next((e for e in self._rm.held if e.reply.name not in withheld), None):
+            self._rm.held.remove(due)
+            with suppress(UnknownEntityError):
+                self._rm.send(due.reply)
+
+
+def _call(face, method, message, *caller):
+    record_name = message.DESCRIPTOR.name.removesuffix("Proto")
+    record_type = getattr(protocol, record_name, None) or getattr(records, record_name)
+    name = re.sub("[A-Z]", lambda capital: f"_{capital[0].lower()}", method)
+    response = getattr(face, name)(record_type.from_bytes(message.SerializeToString()), *caller)
+    return {"reply": response.to_bytes().hex()}
+
+
+def _write_site(scenario, folder):
+    properties = "".join(
+        f"<property><name>{key}</name><value>{escape(str(value))}</value></property>"
+        for key, value in scenario.settings.items()
+    )
+    (folder / "yarn-site.xml").write_text(f"<configuration>{properties}</configuration>")
+    if scenario.profiles:
+        (folder / "resource-profiles.json").write_text(json.dumps(scenario.profiles))
+    return folder / "yarn-site.xml"

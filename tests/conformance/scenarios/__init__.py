@@ -1,0 +1,15 @@
+"""The named scenarios."""
+
+from tests.conformance.scenarios import (
+    clients,
+    endings,
+    masters,
+    node_manager,
+    nodes,
+    restarts,
+    retries,
+)
+
+_GROUPS = endings, retries, masters, clients, nodes, restarts, node_manager
+
+NAMED = {scenario.name: scenario for group in _GROUPS for scenario in group.SCENARIOS}

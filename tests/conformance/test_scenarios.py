@@ -1,0 +1,56 @@
+"""yarnsm does what Hadoop was recorded doing."""
+
+import functools
+
+import pytest
+
+from tests.conformance import generator, ours, recordings
+from tests.conformance.deliberate import DELIBERATE
+from tests.conformance.player import parse_reply
+from tests.conformance.scenarios import NAMED
+from tests.conformance.verdict import judge
+
+RECORDED = recordings.load("named") | recordings.load("random")
+
+
+@functools.cache
+def verdict(name):
+    return judge(RECORDED[name])
+
+
+@pytest.mark.parametrize("name", RECORDED)
+def test_yarnsm_answers_as_hadoop_did(name):
+    if found := verdict(name).unexpected:
+        shown = "\n".join(map(str, found[:5]))
+        pytest.fail(f"{shown}\nSee: python -m tests.conformance show {name}", pytrace=False)
+
+
+def test_the_recordings_are_of_todays_named_scenarios():
+    assert {name: run.scenario for name, run in recordings.load("named").items()} == NAMED
+
+
+def test_the_recordings_are_of_todays_random_scenarios():
+    for seed in generator.SEEDS:
+        blank, author = generator.blank(seed), generator.Author(seed)
+        run = RECORDED[blank.name]
+        assert run.scenario.settings == blank.settings
+        for step, recorded, answer in zip(author, run.scenario.steps, run.answers, strict=True):
+            assert step == recorded
+            author.sees(step, answer)
+
+
+@pytest.mark.parametrize("name", [meant.name for meant in DELIBERATE])
+def test_a_deliberate_difference_is_still_seen(name):
+    assert any(verdict(scenario).deliberate[name] for scenario in NAMED)
+
+
+def test_only_hadoops_stub_report_leaks_resource_seconds():
+    """A deliberate difference that the comparison can't see, since it drops durations."""
+    hadoops = RECORDED["reports-without-access"]
+
+    def seconds_in_stub(run):
+        reply = parse_reply(run.scenario.steps[-1].call(), run.answers[-1])
+        return reply.application_report.app_resource_Usage.memory_seconds
+
+    assert seconds_in_stub(hadoops) > 0
+    assert seconds_in_stub(ours.run(hadoops.scenario)) == 0

@@ -1,0 +1,8 @@
+import pytest
+
+from yarnsm import MemoryHost
+
+
+@pytest.fixture
+def host():
+    return MemoryHost()
