@@ -51,6 +51,7 @@ def test_a_summary_comes_before_the_findings():
 def test_json():
     printed = json.loads(run(CUT_OFF, "--json").stdout)
     assert printed["findings"][0].pop("message").startswith(f"{APP} was RUNNING")
+    printed["applications"] = [dict(list(a.items())[:3]) for a in printed["applications"]]
     assert printed == {
         "transitions": {"app": 4}
         | dict.fromkeys(["attempt", "container", "node", "nm-container", "nm-app"], 0),

@@ -70,4 +70,7 @@ def states(result):
 def essence(result):
     """All that should survive a change in how a log was saved."""
     findings = sorted((finding.kind, finding.id or "") for finding in result.findings)
-    return result.transitions, set(result.applications), findings
+    applications = {
+        (a.id, a.state, a.final_status, a.cause and a.cause.kind) for a in result.applications
+    }
+    return result.transitions, applications, findings

@@ -129,6 +129,7 @@ class _Part:
                 Transition(*place, step.machine, step.id, step.source, step.target, step.event)
             )
             self._ledger.transitions[step.machine] += 1
+            self._ledger.arcs[step.machine, step.source, step.event, step.target] += 1
             if step.machine == "app":
                 self._ledger.applications.follow(history.steps)
         return move.fault

@@ -25,6 +25,8 @@ class Ledger:
     def __init__(self, options: Options) -> None:
         self.options = options
         self.transitions = dict.fromkeys(MACHINES, 0)
+        self.arcs: Counter[tuple[str, str, str | None, str]] = Counter()
+        """How often each (machine, source, event, target) was taken. A log may name no event."""
         self.findings: list[Finding] = []
         self.applications = Applications(options.charts.get("app"))
         self.inputs: list[Input] = []

@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 from collections import Counter
 from collections.abc import Collection, Iterator
+from datetime import datetime
 from typing import NamedTuple
 
 from attrs import asdict
@@ -28,7 +29,8 @@ def as_json(result: Result) -> str:
             "findings": [asdict(finding) for finding in result.findings],
             "applications": [asdict(application) for application in result.applications],
             "inputs": [asdict(entry) for entry in result.inputs],
-        }
+        },
+        default=datetime.isoformat,
     )
 
 

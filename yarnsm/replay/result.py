@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
+from datetime import datetime
 from typing import Literal
 
 from attrs import field, frozen
@@ -42,11 +43,64 @@ class Finding:
 
 
 @frozen
+class Evidence:
+    file: str
+    line: int
+    text: str
+    """What the line says, without its header, and shortened if it is long."""
+
+
+@frozen(kw_only=True)
+class Cause:
+    kind: str
+    """The root cause as a short, stable name, such as `virtual-memory`."""
+    summary: str
+    """The chain from what happened down to its root, in a sentence or two."""
+    evidence: tuple[Evidence, ...] = ()
+    advice: str = ""
+    """What to check or change next."""
+
+
+@frozen
 class Application:
     id: str
     state: str | None
     """The public state that its transitions lead to."""
     final_status: str | None
+    user: str | None = None
+    queue: str | None = None
+    name: str | None = None
+    start_time: datetime | None = None
+    """When it was submitted, by the log's clock."""
+    finish_time: datetime | None = None
+    cause: Cause | None = None
+    """Why it failed, was killed, was cut off or is stuck. None if nothing went wrong."""
+
+
+@frozen(kw_only=True)
+class Step:
+    """One transition on a timeline."""
+
+    time: datetime | None
+    machine: str
+    id: str
+    source: str
+    target: str
+    event: str | None
+    seconds: float | None
+    """How long the entity then stayed in `target`, if the log shows it leaving."""
+    file: str
+    line: int
+
+
+@frozen(kw_only=True)
+class Explanation:
+    id: str
+    state: str | None
+    final_status: str | None = None
+    cause: Cause | None
+    """None if nothing went wrong."""
+    timeline: tuple[Step, ...]
 
 
 @frozen

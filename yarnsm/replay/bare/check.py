@@ -136,6 +136,8 @@ def _commit(readings: Iterable[Reading], ledger: Ledger) -> None:
     for reading in readings:
         ledger.findings += reading.findings
         ledger.transitions[reading.machine] += reading.transitions
+        for (before, event, after), count in reading.arcs.items():
+            ledger.arcs[reading.machine, either(before), event, either(after)] += count
         for id, state in reading.applications():
             ledger.applications.settle(id, state)
         for id, history in reading.histories:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Iterator, Mapping
 from functools import lru_cache, partial
 from typing import Any
@@ -39,6 +40,7 @@ class Reading:
         self.findings: list[Finding] = []
         self.histories: list[tuple[str, History]] = []
         self.transitions = 0
+        self.arcs: Counter[tuple[States, str | None, States]] = Counter()
         self.names = self.strange_names = 0
         self.names_states = False
         self._rules = rules
@@ -67,6 +69,7 @@ class Reading:
         after = move.after or target
         if (source or move.before) and after and after != move.before:
             self.transitions += 1
+            self.arcs[move.before or source, event, after] += 1
             self._record(entity, row, event, move._replace(after=after))
         if self.machine == "app":
             entity.shows = self._shown(after, self._shown(move.before, entity.shows))

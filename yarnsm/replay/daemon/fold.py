@@ -122,6 +122,7 @@ class Fold:
         # An illegal line can't be trusted about either state, so the next is not held to it.
         history.state = target if legal else None
         self._ledger.transitions[machine] += 1
+        self._ledger.arcs[machine, source, event, target] += 1
         self.used[lane.label] = None
         if machine == "app":
             self._ledger.applications.follow(history.steps)

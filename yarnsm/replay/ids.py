@@ -1,0 +1,23 @@
+"""How ids relate. They stay text here, since a bare log's may be any string."""
+
+from __future__ import annotations
+
+import re
+
+APP = r"application_\d+_\d+"
+ATTEMPT = r"appattempt_\d+_\d+_\d+"
+CONTAINER = r"container_(?:e\d+_)?\d+_\d+_\d+_\d+"
+NODE = r"(?<![\w.-])(?:[\w.-]{1,255}+|\[?(?:[0-9a-f]{0,4}:){2,7}[0-9a-f]{1,4}\]?):-?\d+"
+
+_PART = re.compile(r"(?:appattempt|container(?:_e\d+)?)_(\d+_\d+)_(\d{1,9})(?:_\d+)?", re.ASCII)
+
+
+def owner_of(id: str) -> str:
+    """The application of an attempt or a container. Anything else is its own owner."""
+    return f"application_{found[1]}" if (found := _PART.fullmatch(id)) else id
+
+
+def attempt_of(id: str) -> str | None:
+    """The attempt that a container's id names."""
+    found = _PART.fullmatch(id)
+    return f"appattempt_{found[1]}_{int(found[2]):06}" if found else None
