@@ -1,0 +1,1 @@
+"""yarnsm beside its peers, on the same work in the same run: `python -m benchmarks --help`."""
