@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import hashlib
 from collections.abc import Iterator
 from contextlib import ExitStack
 from io import BufferedReader
@@ -9,7 +10,9 @@ from pathlib import Path
 
 from attrs import define, field
 
+from yarnsm.replay.sources.errors import RefusedError
 from yarnsm.replay.sources.packing import decompress
+from yarnsm.replay.sources.places import Local, Place
 from yarnsm.replay.sources.text import Cut, after_last_line, read_blocks
 
 SMALL_BLOCK = 64 << 10
@@ -32,15 +35,42 @@ class Source:
 
 @define(eq=False)
 class File(Source):
-    path: Path
+    place: Place
     size: int
-    plain: bool
+    verbatim: bool
     """Whether its bytes are its text, so that any range of them can be read alone."""
+    digests: dict[int, bytes] = field(factory=dict)
+    """Those of its first so many bytes, as far as they have been asked for."""
+
+    @property
+    def plain(self) -> bool:
+        """Whether it is verbatim and on this machine, where every process can open `path`."""
+        return self.verbatim and isinstance(self.place, Local)
+
+    @property
+    def path(self) -> Path:
+        assert isinstance(self.place, Local)
+        return self.place.path
+
+    def open(self) -> BufferedReader:
+        try:
+            return self.place.open()
+        except OSError as error:  # rotation may have taken it since it was found
+            raise RefusedError(str(error.strerror or error)) from error
 
     def blocks(self, size: int = SMALL_BLOCK, cut: Cut = after_last_line) -> Iterator[bytes]:
         with ExitStack() as stack:
-            stream = decompress(stack.enter_context(self.path.open("rb")), stack).stream
+            stream = decompress(stack.enter_context(self.open()), stack).stream
             yield from read_blocks(stream, size, cut)
+
+    def digest(self, length: int) -> bytes:
+        if (length := min(length, self.size)) not in self.digests:
+            found = hashlib.sha256()
+            with self.open() as stream:
+                for start in range(0, length, SMALL_BLOCK):
+                    found.update(stream.read(min(SMALL_BLOCK, length - start)))
+            self.digests[length] = found.digest()
+        return self.digests[length]
 
 
 @define(eq=False)
