@@ -119,7 +119,7 @@ class _Column:
             corners = [(self.spine, y), (self.spine, target.corner.y - 1)]
             first, signs = Point(self.spine + _PADDING, y + _LEADING + 1), []
         track = Track(tuple(Point(*corner) for corner in corners), arrow.ink)
-        meaning = {"source": arrow.source, "target": arrow.target}
+        meaning = {"source": arrow.source, "target": arrow.target, "tone": arrow.tone.name.lower()}
         return Part([track, *_texts(arrow.lines, first), *signs], meaning)
 
     def _way_in(self, state: str) -> float:
@@ -167,7 +167,7 @@ class _Column:
             shapes.append(Rectangle(inner, frame.width - 6, height - 6, ink._replace(width=1), 5))
         shapes.append(Text(Point(left + _PADDING, top + 19), box.name, _bold(ink), NAME_SIZE))
         shapes += _texts(lines, Point(left + _PADDING, top + 20 + _LEADING))
-        self.boxes.append(Part(shapes, {"state": box.name}))
+        self.boxes.append(Part(shapes, {"state": box.name, "tone": box.tone.name.lower()}))
         onward = self.straight.get(box.name)
         self.y = top + height + _PADDING + (_LEADING * len(onward.lines) + 3 if onward else 0)
 
@@ -175,7 +175,7 @@ class _Column:
         ink = Tone.PLAIN.ink._replace(fill=Tone.PLAIN.ink.stroke)
         dot = Rectangle(Point(self.spine - 5, self.y), 10, 10, ink, radius=5)
         arrow = Track((Point(self.spine, self.y + 10), Point(self.spine, self.y + 27)), ink)
-        self.boxes.append(Part([dot, arrow]))
+        self.boxes.append(Part([dot, arrow], {"start": self.initial}))
         self.y += 28
 
 

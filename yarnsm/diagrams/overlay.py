@@ -11,6 +11,7 @@ from yarnsm.diagrams.drawing import Arrow, Box, Drawing, Line, Move, Tone
 from yarnsm.errors import YarnsmError
 
 _THINNEST, _THICKEST = 1.5, 6.0
+_MOST_STRAYS = 12
 
 
 def apply(
@@ -45,6 +46,8 @@ def apply(
     drawn = {(each.source, each.target) for each in drawing.arrows}
     drawn |= {(each.name, each.name) for each in drawing.boxes}
     strays = [_stray(move, taken.get(move)) for move in {**lit, **taken} if move not in drawn]
+    if more := len(strays[_MOST_STRAYS:]):
+        strays[_MOST_STRAYS:] = [Line(f"Other moves not in this chart: {more:,}", Tone.REMOVED)]
     return evolve(
         drawing,
         arrows=tuple(map(arrow, drawing.arrows)),

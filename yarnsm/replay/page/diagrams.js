@@ -1,0 +1,50 @@
+// The diagrams are drawn beforehand, and wait in <template> elements.
+
+function picture(kind, machine) {
+  const drawn = document.getElementById(`${kind}-${machine}`).content.cloneNode(true);
+  return el("div.picture", {}, drawn);
+}
+
+/** A lane's machine, with the states and arrows that it went through lit. */
+function litPicture({ machine, steps }) {
+  const figure = picture("path", machine);
+  const visited = new Set(steps.flatMap((step) => [step.source, step.target]));
+  for (const box of figure.querySelectorAll("[data-state]")) {
+    box.classList.toggle("lit", visited.has(box.dataset.state));
+  }
+  for (const arrow of figure.querySelectorAll("[data-source]")) {
+    const { source, target } = arrow.dataset;
+    const taken = steps.filter((step) => step.source === source && step.target === target);
+    if (!taken.length) continue;
+    arrow.classList.add("lit");
+    arrow.parentNode.append(arrow); // arrows share lanes, so the lit ones go on top
+    for (const label of arrow.querySelectorAll("text:not([text-anchor])")) {
+      const named = taken.some((step) => !step.event || step.event === label.textContent);
+      label.classList.toggle("other", !named);
+    }
+  }
+  return figure;
+}
+
+function showTransitions(section) {
+  const machines = Object.entries(data.transitions).filter(([, count]) => count);
+  if (!machines.length) {
+    section.append(el("p.empty", {}, "These logs show no transition."));
+    return;
+  }
+  let [[machine]] = machines;
+  const frame = el("div.body");
+  const whole = el("input", { type: "checkbox", onchange: () => draw() });
+  const draw = () => frame.replaceChildren(picture(whole.checked ? "whole" : "taken", machine));
+  const choices = machines.map(([name, count]) => [name, name, tally(count)]);
+  const choose = (name) => {
+    machine = name;
+    draw();
+  };
+  section.firstChild.append(
+    chooser("Machine", choices, choose),
+    el("label.option", {}, whole, "Whole chart"),
+  );
+  section.append(frame);
+  draw();
+}

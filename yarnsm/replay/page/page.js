@@ -1,0 +1,143 @@
+// The page from top to bottom. The address's fragment names the chosen application.
+
+const section = (id) => document.getElementById(id);
+const link = (app) => `#id=${encodeURIComponent(app.id)}`;
+
+function showSummary() {
+  const { outcomes, severities } = data;
+  const figure = (count = 0, label, tone) =>
+    el(`div.figure${count && tone ? `.${tone}` : ""}`, {}, el("b", {}, number(count)), label);
+  section("summary").append(
+    figure(sum(Object.values(outcomes)), "Applications"),
+    figure(outcomes.FAILED, "Failed", "bad"),
+    figure(outcomes.KILLED, "Killed", "warn"),
+    figure(sum(Object.values(data.transitions)), "Transitions"),
+    figure(severities.error, "Errors", "bad"),
+    figure(severities.warning, "Warnings", "warn"),
+  );
+  section("omissions").hidden = !data.omissions.length;
+  section("omissions").querySelector("ul").append(...data.omissions.map((text) => el("li", {}, text)));
+}
+
+function showFindings(card) {
+  if (!data.findings.length) {
+    card.firstChild.append(el("span.muted", {}, "None."));
+    return;
+  }
+  const columns = [
+    { title: "Severity", cell: (finding) => badge(finding.severity) },
+    { title: "Kind", cell: (finding) => finding.kind, key: (f) => f.kind, style: "nowrap roomy" },
+    { title: "What", cell: (finding) => finding.message, style: "prose" },
+    { title: "Line", cell: ({ file, line }) => place(file, line) },
+  ];
+  const table = new Table(columns, { pageSize: 5, empty: "No finding matches." });
+  const text = (f) => searchable(f.severity, f.kind, f.message, f.file);
+  const search = (matches) => table.show(data.findings.filter((f) => matches(text(f))));
+  card.firstChild.append(searchBox("Search findings", search));
+  card.append(table.show(data.findings).element);
+}
+
+/** Each value of `key` with the number of applications that have it, the commonest first. */
+function grouped(key) {
+  const counts = new Map();
+  for (const value of data.applications.map(key).filter(Boolean)) {
+    counts.set(value, (counts.get(value) ?? 0) + 1);
+  }
+  return [...counts].sort(([, a], [, b]) => b - a);
+}
+
+function applicationColumns() {
+  const plain = (title, key, style) => ({ title, key, cell: key, style });
+  const took = (app) => elapsed(app) != null && duration(elapsed(app));
+  const name = (app) => app.name && el("span", { title: app.name }, app.name);
+  const columns = [
+    { title: "Id", key: (app) => app.id, cell: (app) => el("a.id", { href: link(app) }, app.id) },
+    { title: "Outcome", key: (app) => app.outcome, cell: (app) => badge(app.outcome) },
+    plain("Cause", (app) => app.cause?.kind, "nowrap roomy"),
+    { title: "Name", key: (app) => app.name, cell: name, style: "clipped roomy" },
+    plain("User", (app) => app.user, "clipped wide"),
+    plain("Queue", (app) => app.queue, "clipped wide"),
+    {
+      title: "Submitted",
+      key: (app) => app.start_time,
+      cell: (app) => dateAndTime(app.start_time),
+      style: "nowrap wide",
+    },
+    { title: "Took", key: elapsed, cell: took, style: "amount wide" },
+  ];
+  return columns.filter(({ key }) => data.applications.some((app) => key(app) != null));
+}
+
+function showApplications(card) {
+  const { applications } = data;
+  if (!applications.length) {
+    card.firstChild.append(el("span.muted", {}, "None."));
+    return;
+  }
+  let current = null;
+  const decorate = (line, app) => {
+    line.classList.add("choice");
+    line.setAttribute("aria-current", app === current);
+    line.addEventListener("click", () => (location.hash = link(app)));
+  };
+  const empty = "No application matches.";
+  const table = new Table(applicationColumns(), { pageSize: 10, empty, decorate });
+  const texts = applications.map((a) =>
+    searchable(a.id, a.name, a.user, a.queue, a.state, a.outcome, a.cause?.kind, a.cause?.summary),
+  );
+  const wanted = { matches: () => true, outcome: null, cause: null };
+  const filterBy = (name) => (value) => {
+    wanted[name] = value;
+    const { matches, outcome, cause } = wanted;
+    const fits = (app, n) =>
+      (!outcome || app.outcome === outcome) && (!cause || app.cause?.kind === cause) && matches(texts[n]);
+    table.show(applications.filter(fits));
+  };
+  const chips = (label, all, groups, name) => {
+    const choices = groups.map(([value, count]) => [value, value, tally(count)]);
+    return chooser(label, [[null, all], ...choices], filterBy(name));
+  };
+  const causes = grouped((app) => app.cause?.kind);
+  card.firstChild.append(
+    chips("Outcome", "All", grouped((app) => app.outcome), "outcome"),
+    searchBox("Search id, name, user, queue or cause", filterBy("matches")),
+  );
+  if (causes.length && applications.length > table.pageSize) {
+    card.append(el("div.filters", {}, chips("Cause", "Any cause or none", causes, "cause")));
+  }
+  card.append(table.show(applications).element);
+
+  const choose = (app) => {
+    current = app;
+    showApplication(section("application"), app);
+  };
+  const follow = () => {
+    const app = applications.find((each) => link(each) === location.hash);
+    if (!app) return;
+    choose(app);
+    table.turnTo(app);
+    section("application").firstChild.scrollIntoView({ block: "nearest" });
+  };
+  addEventListener("hashchange", follow);
+  const firstPage = applications.slice(0, table.pageSize);
+  choose(firstPage.find((app) => app.cause) ?? applications[0]);
+  table.draw();
+  follow();
+}
+
+function showFiles(card) {
+  const use = ({ skipped, checked_against: tables }) =>
+    skipped ? el("span.muted", {}, `Passed over: ${skipped}`) : tables.join("; ") || "Read; it has no transition";
+  const columns = [
+    { title: "File", cell: (entry) => entry.file, style: "prose id" },
+    { title: "Checked against", cell: use, style: "prose" },
+  ];
+  card.firstChild.append(el("span.muted", {}, counted(data.inputs.length, "file")));
+  card.append(new Table(columns, { pageSize: 10 }).show(data.inputs).element);
+}
+
+showSummary();
+showFindings(section("findings"));
+showApplications(section("applications"));
+showTransitions(section("transitions"));
+showFiles(section("files"));

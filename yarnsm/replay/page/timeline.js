@@ -1,0 +1,99 @@
+// One application's attempts and containers as bars on a shared axis.
+
+const ENDINGS = /^(FINISHED|FAILED|KILLED|COMPLETED|EXPIRED|RELEASED|DONE|C_COMPLETE|CSS_DONE)$/;
+const TICKS = [1, 2, 5, 10, 20, 50, 100, 200, 500]
+  .concat([1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 900, 1800].map((seconds) => seconds * 1000))
+  .concat([1, 2, 6, 12, 24, 48, 168, 720].map((hours) => hours * 3600000));
+const MOST_TICKS = 5;
+const LEGEND = {
+  waiting: "starting",
+  active: "running",
+  over: "ending",
+  good: "succeeded",
+  warn: "killed",
+  bad: "failed",
+};
+
+/** A lane with its steps spelt out. A step has no `next` if the log doesn't show it left. */
+function unpack(lane) {
+  const steps = lane.steps.map(([order, time, ...rest]) => {
+    const [source, target, event, file] = rest.slice(0, 4).map((word) => data.words[word]);
+    return { order, time, source, target, event, file, line: rest[4] };
+  });
+  steps.forEach((step, n) => {
+    if (steps[n + 1]?.source === step.target) step.next = steps[n + 1];
+  });
+  return { ...lane, steps };
+}
+
+function stayed({ time, next }) {
+  return time == null || next?.time == null ? "" : duration(Math.max(0, next.time - time));
+}
+
+/** Where each step lies, from 0 to 100: by its time, or by its order unless all have a time. */
+function axisOf(steps) {
+  const timed = steps.every((step) => step.time != null);
+  const value = (step) => (timed ? step.time : step.order);
+  const start = steps.reduce((least, step) => Math.min(least, value(step)), Infinity);
+  const span = steps.reduce((most, step) => Math.max(most, value(step) - start), 1);
+  const gap = TICKS.find((tick) => span / tick < MOST_TICKS) ?? span;
+  const tickAt = (_, n) => [(100 * n * gap) / span, n ? duration(n * gap) : "0"];
+  return {
+    at: (step) => (100 * (value(step) - start)) / span,
+    ticks: timed ? Array.from({ length: Math.floor(span / gap) + 1 }, tickAt) : [],
+    caption: timed ? `from ${dateAndTime(start)}` : "in order, since not every step has a time",
+  };
+}
+
+function laneName({ id, machine }) {
+  const serial = id.match(/^(?:appattempt|container)_.*_0*(\d+)$/)?.[1] ?? id;
+  const names = { app: "Application", attempt: `Attempt ${serial}` };
+  return names[machine] ?? `Container ${serial}`;
+}
+
+function marks(lane, axis) {
+  return lane.steps.map((step, n) => {
+    const left = axis.at(step);
+    const title = `${step.target} ${stayed(step)}`.trim();
+    const tone = toneOf(step.target);
+    if (!step.next && ENDINGS.test(step.target)) {
+      // DONE says nothing of how a container ended; the state before it does.
+      const how = step.target === "DONE" ? toneOf(step.source).replace(/waiting|active/, tone) : tone;
+      return el(`span.end.${how}`, { title, style: `left:${left}%` });
+    }
+    const following = lane.steps[n + 1];
+    const width = Math.max(0, (following ? axis.at(following) : 100) - left);
+    const style = `left:${left}%;width:${width}%`;
+    if (step.next) return el(`span.stay.${tone}`, { title, style });
+    return el(`span.stay.open.${tone}`, { title: `${title}, and no line shows it leaving`, style });
+  });
+}
+
+/** `choose` is called with the lane that the reader picks. */
+function timeline(lanes, choose) {
+  const axis = axisOf(lanes.flatMap((lane) => lane.steps));
+  const rows = lanes.map((lane, n) => {
+    const onNode = lane.machine === "nm-container";
+    const paired = onNode && lanes[n - 1]?.id === lane.id;
+    const name = paired ? "on its node" : laneName(lane) + (onNode ? ", on its node" : "");
+    const onclick = () => {
+      rows.forEach((row, other) => row.setAttribute("aria-pressed", other === n));
+      choose(lane);
+    };
+    return el(
+      `button.lane.of-${lane.machine}${paired ? ".paired" : ""}`,
+      { "aria-pressed": n === 0, "aria-label": `${lane.id}, ${lane.machine}`, onclick },
+      el("span.name", { title: lane.id }, name),
+      el("span.track", {}, marks(lane, axis)),
+    );
+  });
+  const ticks = axis.ticks.map(([left, text]) => el("span", { style: `left:${left}%` }, text));
+  const legend = Object.entries(LEGEND).map(([tone, text]) => el(`span.${tone}`, {}, text));
+  return el(
+    "div.timeline",
+    {},
+    el("h3", {}, "Timeline ", el("small", {}, axis.caption)),
+    el("div.lanes", {}, el("div.axis", {}, el("span"), el("span.track", {}, ticks)), rows),
+    el("div.legend", {}, legend),
+  );
+}
