@@ -2,13 +2,19 @@ import json
 import os
 import subprocess
 import sys
+from importlib import resources
+from itertools import pairwise
 
 import pytest
 from click.testing import CliRunner
 
+from tests.diagrams.samples import Picture
+from tests.replay.logs import banner, log, moves
 from yarnsm import releases
 from yarnsm.cli import main
 from yarnsm.diagrams import render
+from yarnsm.diagrams.drawing import Tone
+from yarnsm.replay import replay
 
 HELD = "tests.diagrams.samples:HELD"
 
@@ -130,3 +136,68 @@ def test_png_is_not_sent_to_a_terminal():
         done = subprocess.run(command, stdout=terminal, stderr=subprocess.PIPE, text=True)
     assert done.returncode == 2
     assert "PNG is not for a terminal" in done.stderr
+
+
+SAMPLE = str(resources.files("yarnsm") / "sample")
+
+
+def sample_application(number):
+    return replay(SAMPLE).applications[number - 1].id
+
+
+def picture(*arguments):
+    return Picture(diagram(*arguments, "--format", "svg").stdout)
+
+
+def test_logs_weight_the_arcs():
+    drawn = picture("app", SAMPLE)
+    assert "3 times" in drawn.label("NEW", "NEW_SAVING")
+    assert "once" in drawn.label("RUNNING", "KILLING")
+    assert ("NEW", "KILLED") in drawn.moves_in(Tone.GREY)
+
+
+def test_one_entity_has_its_path_lit():
+    states = "NEW NEW_SAVING SUBMITTED ACCEPTED RUNNING KILLING FINAL_SAVING KILLED"
+    drawn = picture("app", SAMPLE, "--path", sample_application(3))
+    assert drawn.moves_in(Tone.LIT) == set(pairwise(states.split()))
+    assert "once" not in drawn.label("NEW", "NEW_SAVING")
+
+
+def test_an_application_stands_for_its_containers():
+    drawn = picture("nm-container", SAMPLE, "--path", sample_application(2))
+    assert "2 times" in drawn.label("RUNNING", "EXITED_WITH_FAILURE")
+    assert ("RUNNING", "KILLING") not in drawn.moves_in(Tone.LIT)
+
+
+def test_an_old_log_is_drawn_on_its_own_release(tmp_path):
+    lines = log(banner("2.7.3", "NodeManager"), moves("nm-container", "NEW LOCALIZED RUNNING"))
+    (tmp_path / "nm.log").write_text("\n".join(lines) + "\n")
+    result = diagram("nm-container", "nm.log", "--format", "svg")
+    assert "Hadoop 2.7.3" in result.stderr
+    assert Picture(result.stdout).moves_in(Tone.LIT) == {
+        ("NEW", "LOCALIZED"),
+        ("LOCALIZED", "RUNNING"),
+    }
+
+
+def test_a_bare_log_takes_the_machine_and_keeps_its_view(tmp_path):
+    (tmp_path / "a.csv").write_text("id,from,to\nx,NEW,RUNNING\ny,NEW,RUNNING\n")
+    assert "2 times" in picture("node", "a.csv").label("NEW", "RUNNING")
+    (tmp_path / "b.csv").write_text("id,from,to\nx,C_NEW,C_RUNNING\n")
+    assert picture("nm-container", "b.csv").moves_in(Tone.LIT) == {("C_NEW", "C_RUNNING")}
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        (["app", "--path", "x"], "--path needs logs"),
+        (["app", SAMPLE, "--path", "x"], "no app transition of x"),
+        (["app", SAMPLE, "--view", "public"], "states of the internal view"),
+        (["app", f"{SAMPLE}/nodemanager.log"], "they have those of nm-container, nm-app"),
+        (["app", "missing.log"], "missing.log: no such file"),
+    ],
+)
+def test_overlays_that_cannot_be_drawn(arguments, cause):
+    result = diagram(*arguments)
+    assert result.exit_code == 2
+    assert cause in result.stderr

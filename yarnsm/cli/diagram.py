@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import sys
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -11,7 +11,9 @@ import click
 
 from yarnsm import diagrams, releases
 from yarnsm.cli._charts import chart_option
-from yarnsm.diagrams.subject import VIEWS
+from yarnsm.diagrams.drawing import Move, printable
+from yarnsm.diagrams.fitting import best_fit, misfits
+from yarnsm.diagrams.subject import VIEWS, Drawable, select
 from yarnsm.errors import YarnsmError
 from yarnsm.machine import Chart
 
@@ -37,6 +39,7 @@ Either name works. Try: yarnsm diagram app -o app.svg"""
 
 @click.command("diagram")
 @click.argument("machine", required=False)
+@click.argument("logs", metavar="[LOG]...", nargs=-1)
 @click.option(
     "-f",
     "--format",
@@ -54,25 +57,37 @@ Either name works. Try: yarnsm diagram app -o app.svg"""
 @click.option(
     "--view",
     type=click.Choice(VIEWS, case_sensitive=False),
-    default="internal",
     help="Draw the states that reports show (public), or nm-container's CSS_* (sub-state).",
 )
 @click.option("--hadoop", metavar="X.Y.Z", help="Draw this release's table.")
 @click.option("--diff", metavar="X.Y.Z", help="Mark what was added and removed since this release.")
+@click.option(
+    "--path",
+    "id",
+    metavar="ID",
+    help="Light this entity's path in the logs, or those of an application's containers.",
+)
 @chart_option
 def command(
     machine: str | None,
+    logs: tuple[str, ...],
     kind: str | None,
     output: Path,
-    view: str,
+    view: str | None,
     hadoop: str | None,
     diff: str | None,
+    id: str | None,
     charts: Sequence[Chart[Any, Any]],
 ) -> None:
-    """Draw the lifecycle MACHINE. With no arguments, list the machines."""
+    """Draw the lifecycle MACHINE. With no arguments, list the machines.
+
+    Given logs, of any kind that `yarnsm replay` reads, it shows how often each arc was taken.
+    """
     to_stdout = str(output) == "-"
+    if id is not None and not logs:
+        raise click.UsageError("--path needs logs, as in: yarnsm diagram app rm.log --path ID")
     if machine is None and not charts:
-        if kind or hadoop or diff or view != "internal" or not to_stdout:
+        if kind or hadoop or diff or view or not to_stdout:
             raise click.UsageError(f"name a MACHINE to draw: {', '.join(releases.MACHINES)}")
         click.echo(_MACHINE_LIST)
         return
@@ -80,15 +95,45 @@ def command(
     if kind == "png" and to_stdout and sys.stdout.isatty():
         raise click.UsageError("PNG is not for a terminal; add -o FILE or redirect the output")
     chosen = _own_chart(machine, charts) if charts or machine is None else machine
-    picture = diagrams.render(chosen, kind, view=view, hadoop=hadoop, diff=diff)
-    for version in filter(None, (hadoop, diff)):
-        if (release := releases.nearest_release(version)) != version:
-            click.echo(f"Hadoop {version}: using the tables of {release}, the nearest.", err=True)
+    counts, path = None, None
+    if logs:
+        from yarnsm.replay.page.moves import read_moves
+
+        moves = read_moves(logs, select(chosen).table.machine, id, charts)
+        for finding in moves.damage:
+            click.echo(printable(str(finding)), err=True)
+        counts, path = (None, moves.counts) if moves.is_path else (moves.counts, None)
+        if not hadoop and not diff:
+            view, hadoop = _fit(chosen, moves.counts, moves.releases, view)
+    picture = diagrams.render(
+        chosen, kind, view=view or "internal", hadoop=hadoop, diff=diff, path=path, counts=counts
+    )
+    _name_nearest_releases(hadoop, diff)
     content = picture.encode() if isinstance(picture, str) else picture
     if to_stdout:
         click.echo(content, nl=False)
     else:
         output.write_bytes(content)
+
+
+def _fit(
+    chosen: Drawable, counts: Mapping[Move, int], likely: Sequence[str], view: str | None
+) -> tuple[str, str | None]:
+    """The view and the release whose states the logs use."""
+    best = best_fit(chosen, counts, likely)
+    if view and view != "internal":
+        if misfits(select(chosen, view), counts) > misfits(best, counts):
+            raise YarnsmError(f"the logs name states of the {best.table.view} view, not the {view}")
+        return view, None
+    if best.release:
+        click.echo(f"Drawing Hadoop {best.release}'s table, which fits these logs.", err=True)
+    return view or best.table.view, best.release
+
+
+def _name_nearest_releases(*versions: str | None) -> None:
+    for version in filter(None, versions):
+        if (release := releases.nearest_release(version)) != version:
+            click.echo(f"Hadoop {version}: using the tables of {release}, the nearest.", err=True)
 
 
 def _format_for(output: Path) -> str:

@@ -14,7 +14,7 @@ from yarnsm.diagrams.drawing import Arrow, Box, Drawing, Line, Move, Tone
 from yarnsm.diagrams.subject import Subject
 from yarnsm.machine import Arc, ArcKind
 
-_LINE_LENGTH = 30
+_LINE_LENGTH = 39
 _SIGNS = {Tone.ADDED: "+", Tone.REMOVED: "-"}
 _MEANINGS = {
     Tone.MAIN: "normal path",

@@ -26,16 +26,16 @@ from yarnsm.diagrams.shapes import (
 )
 
 _MARGIN = 16
-_PADDING = 10
-_LEADING = 15
-_ROW_GAP = 7
-_HEADER = 28
+_PADDING = 8
+_LEADING = 14
+_ROW_GAP = 5
+_HEADER = 26
 """The top of a box, with its name and the way in."""
 _INDENT = 40
 """Of the states off the normal path, which passes them on the left."""
-_LANE_GAP = 13
+_LANE_GAP = 12
 _MIN_WIDTH = 480
-_LONGEST_IN_A_BOX = 34
+_LONGEST_IN_A_BOX = 40
 _TITLE_SIZE = 17
 _SIGNPOST_SIZE = 11
 _SLACK = 0.9
@@ -107,9 +107,9 @@ class _Column:
         if arrow in self.rows:
             y, way_in = self.rows[arrow], self._way_in(arrow.target)
             corners = [(self.edge, y), (lane, y), (lane, way_in), (self.edge + 1, way_in)]
-            first = Point(self.edge + _PADDING, y - 5 - _LEADING * (len(arrow.lines) - 1))
+            first = Point(self.edge + _PADDING, y - 4 - _LEADING * (len(arrow.lines) - 1))
             # Naming the target spares the reader from following the lane.
-            sign = Point(self.rows_end, y - 5)
+            sign = Point(self.rows_end, y - 4)
             signs = [
                 Text(sign, _signpost(arrow), arrow.ink._replace(bold=False), _SIGNPOST_SIZE, "end")
             ]
@@ -146,7 +146,7 @@ class _Column:
         inset = (len(group.nest) - 1) * _PADDING
         left, right = _MARGIN + inset, self.right - inset
         frame = Rectangle(Point(left, top), right - left, self.y - top, group.ink)
-        name = Text(Point(self.left + _INDENT, top + 19), group.name, group.ink, NAME_SIZE)
+        name = Text(Point(self.left + _INDENT, top + 18), group.name, group.ink, NAME_SIZE)
         self.groups.insert(behind, Part([frame, name]))
         self.y += _PADDING
 
@@ -165,11 +165,11 @@ class _Column:
         if box.final:
             inner = Point(left + 3, top + 3)
             shapes.append(Rectangle(inner, frame.width - 6, height - 6, ink._replace(width=1), 5))
-        shapes.append(Text(Point(left + _PADDING, top + 19), box.name, _bold(ink), NAME_SIZE))
-        shapes += _texts(lines, Point(left + _PADDING, top + 20 + _LEADING))
+        shapes.append(Text(Point(left + _PADDING, top + 18), box.name, _bold(ink), NAME_SIZE))
+        shapes += _texts(lines, Point(left + _PADDING, top + 19 + _LEADING))
         self.boxes.append(Part(shapes, {"state": box.name, "tone": box.tone.name.lower()}))
         onward = self.straight.get(box.name)
-        self.y = top + height + _PADDING + (_LEADING * len(onward.lines) + 3 if onward else 0)
+        self.y = top + height + _PADDING + (_LEADING * len(onward.lines) + 4 if onward else 0)
 
     def _place_start(self) -> None:
         ink = Tone.PLAIN.ink._replace(fill=Tone.PLAIN.ink.stroke)

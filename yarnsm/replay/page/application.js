@@ -46,51 +46,41 @@ function causeOf(app) {
 }
 
 function stepsOf(lane) {
-  const move = ({ source, target, event }) => [
-    el("span.muted", {}, `${source} → `),
-    el("strong", {}, target),
-    event && el("div.muted.small", {}, `on ${event}`),
-  ];
   const columns = [
     { title: "Time", cell: (step) => timeOfDay(step.time), style: "nowrap" },
-    { title: "Move", cell: move },
+    { title: "Move", cell: moveOf },
     { title: "Stayed", cell: stayed, style: "amount" },
     { title: "Line", cell: (step) => place(step.file, step.line), style: "roomy" },
   ];
-  return [
-    el(
-      "div.steps",
-      {},
-      el("h3", {}, "Steps ", el("small", {}, lane.id)),
-      new Table(columns, { pageSize: 15 }).show(lane.steps).element,
-    ),
-    el("div", {}, el("h3", {}, "Path"), litPicture(lane)),
-  ];
+  return new Table(columns, { pageSize: 15 }).show(lane.steps).element;
+}
+
+function leftOut(app, what) {
+  const command = el("code", {}, `yarnsm explain ${app.id} PATH...`);
+  return el("p.notice", {}, `${what} was left out, to keep the page small. See `, command);
 }
 
 function showApplication(section, app) {
   const lanes = (app.lanes ?? []).map(unpack);
-  const chosen = el("div.columns.even", { id: "lane" });
-  const choose = (lane) => chosen.replaceChildren(...stepsOf(lane));
-  const lacking = (text) =>
-    el("p.notice", {}, `${text} For all of it, run `, el("code", {}, `yarnsm explain ${app.id} PATH...`));
+  const [steps, path] = [el("div.steps"), el("div.path")];
+  const choose = (lane) => {
+    steps.replaceChildren(el("h3", {}, "Steps ", el("small", {}, lane.id)), stepsOf(lane));
+    path.replaceChildren(el("h3", {}, "Path ", el("small", {}, lane.id)), litPicture(lane));
+  };
   const story = el(
-    "div",
+    "div.story",
     {},
     lanes.length && timeline(lanes, choose),
     app.lanes?.length === 0 && el("p.muted", {}, "These logs show none of its transitions."),
-    !app.lanes && lacking("This timeline was left out, to keep the page small."),
-    app.partial && lacking("Part of this timeline was left out, to keep the page small."),
+    !app.lanes && leftOut(app, "This timeline"),
+    app.partial && leftOut(app, "Part of this timeline"),
   );
   const name = app.name && el("span.muted.title", {}, app.name);
   section.replaceChildren(
     el("header", {}, el("h2.id", {}, app.id), badge(app.outcome), name),
     facts(app),
-    el("div.columns", {}, story, causeOf(app)),
+    el("div.columns", {}, el("div.stack", {}, story, path), el("div.stack", {}, causeOf(app), steps)),
   );
-  if (lanes.length) {
-    section.append(chosen);
-    choose(lanes[0]);
-  }
+  if (lanes.length) choose(lanes[0]);
   section.hidden = false;
 }

@@ -20,6 +20,7 @@ from yarnsm.replay.timeline import timeline
 MOST_APPLICATIONS = 25_000
 MOST_FINDINGS = 2_000
 MOST_INPUTS = 2_000
+MOST_ARCS = 2_000
 MOST_STEPS = 200
 """Of one entity in one machine."""
 
@@ -47,13 +48,14 @@ def content(ledger: Ledger, result: Result, selection: Selection) -> Json:
     rows = [_row(app, selection.families.get(app.id), ledger, words) for app in listed]
     return {
         "transitions": result.transitions,
+        "arcs": _as_text([[*arc, count] for arc, count in ledger.arcs.most_common(MOST_ARCS)]),
         "outcomes": Counter(map(_outcome, everything)),
         "severities": Counter(finding.severity for finding in findings),
         "applications": rows,
         "findings": [_as_text(asdict(finding)) for finding in findings[:MOST_FINDINGS]],
         "inputs": [_as_text(asdict(entry)) for entry in inputs[:MOST_INPUTS]],
         "words": _as_text(list(words)),
-        "omissions": list(_omissions(result, len(everything), rows)),
+        "omissions": list(_omissions(ledger, result, len(everything), rows)),
     }
 
 
@@ -111,7 +113,9 @@ def _lanes(family: Family, ledger: Ledger, words: _Words) -> list[Json]:
     ]
 
 
-def _omissions(result: Result, applications: int, rows: Sequence[Json]) -> Iterator[str]:
+def _omissions(
+    ledger: Ledger, result: Result, applications: int, rows: Sequence[Json]
+) -> Iterator[str]:
     if more := applications - len(rows):
         yield f"{more:,} of {applications:,} applications; those with a cause were listed first."
     if more := sum("lanes" not in row for row in rows):
@@ -120,6 +124,8 @@ def _omissions(result: Result, applications: int, rows: Sequence[Json]) -> Itera
         yield f"Some containers, attempts or steps from {more:,} timelines, each of which says so."
     if (more := len(result.findings) - MOST_FINDINGS) > 0:
         yield f"{more:,} of {len(result.findings):,} findings; the gravest were listed first."
+    if (more := len(ledger.arcs) - MOST_ARCS) > 0:
+        yield f"The {more:,} rarest of {len(ledger.arcs):,} kinds of move."
     if (more := len(result.inputs) - MOST_INPUTS) > 0:
         yield f"{more:,} of {len(result.inputs):,} files; those that were read were listed first."
 

@@ -26,6 +26,27 @@ function litPicture({ machine, steps }) {
   return figure;
 }
 
+function moveOf({ source, target, event }) {
+  return [
+    el("span.muted", {}, `${source} → `),
+    el("strong", {}, target),
+    event && el("div.muted.small", {}, `on ${event}`),
+  ];
+}
+
+function arcTable(machine) {
+  const arcs = data.arcs
+    .filter(([name]) => name === machine)
+    .map(([, source, event, target, count]) => ({ source, event, target, count }));
+  const bar = ({ count }) => el("span.share", { style: `width:${(100 * count) / arcs[0].count}%` });
+  const columns = [
+    { title: "Move", cell: moveOf },
+    { title: "Times", cell: (arc) => number(arc.count), style: "amount" },
+    { title: "", cell: bar, style: "shares roomy" },
+  ];
+  return el("div.steps", {}, new Table(columns, { pageSize: 20 }).show(arcs).element);
+}
+
 function showTransitions(section) {
   const machines = Object.entries(data.transitions).filter(([, count]) => count);
   if (!machines.length) {
@@ -33,9 +54,13 @@ function showTransitions(section) {
     return;
   }
   let [[machine]] = machines;
-  const frame = el("div.body");
+  const frame = el("div.columns");
   const whole = el("input", { type: "checkbox", onchange: () => draw() });
-  const draw = () => frame.replaceChildren(picture(whole.checked ? "whole" : "taken", machine));
+  const draw = () => {
+    frame.classList.toggle("single", whole.checked);
+    const parts = whole.checked ? [] : [arcTable(machine)];
+    frame.replaceChildren(...parts, picture(whole.checked ? "whole" : "taken", machine));
+  };
   const choices = machines.map(([name, count]) => [name, name, tally(count)]);
   const choose = (name) => {
     machine = name;

@@ -100,7 +100,7 @@ function showApplications(card) {
   const causes = grouped((app) => app.cause?.kind);
   card.firstChild.append(
     chips("Outcome", "All", grouped((app) => app.outcome), "outcome"),
-    searchBox("Search id, name, user, queue or cause", filterBy("matches")),
+    searchBox("Search applications", filterBy("matches")),
   );
   if (causes.length && applications.length > table.pageSize) {
     card.append(el("div.filters", {}, chips("Cause", "Any cause or none", causes, "cause")));
@@ -129,7 +129,7 @@ function showFiles(card) {
   const use = ({ skipped, checked_against: tables }) =>
     skipped ? el("span.muted", {}, `Passed over: ${skipped}`) : tables.join("; ") || "Read; it has no transition";
   const columns = [
-    { title: "File", cell: (entry) => entry.file, style: "prose id" },
+    { title: "File", cell: (entry) => entry.file, style: "prose file" },
     { title: "Checked against", cell: use, style: "prose" },
   ];
   card.firstChild.append(el("span.muted", {}, counted(data.inputs.length, "file")));

@@ -2,24 +2,16 @@
 
 from __future__ import annotations
 
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Iterator
 
 from attrs import evolve
 
 from yarnsm.diagrams import compose, overlay, svg
-from yarnsm.diagrams.drawing import Move
 from yarnsm.diagrams.fitting import best_fit, outline
 from yarnsm.releases import MACHINES
 from yarnsm.replay.ledger import Ledger
-
-
-def counted_moves(ledger: Ledger, machine: str) -> Counter[Move]:
-    counts: Counter[Move] = Counter()
-    for (name, source, _, target), count in ledger.arcs.items():
-        if name == machine:
-            counts[source, target] += count
-    return counts
+from yarnsm.replay.page.moves import counted_moves, releases_used
 
 
 def pictures(ledger: Ledger) -> Iterator[str]:
@@ -27,8 +19,13 @@ def pictures(ledger: Ledger) -> Iterator[str]:
     for machine in MACHINES:
         if not (counts := counted_moves(ledger, machine)):
             continue
-        whole = compose.draw(best_fit(ledger.options.charts.get(machine, machine), counts))
-        taken = outline(whole, counts)
+        chart = ledger.options.charts.get(machine, machine)
+        whole = compose.draw(best_fit(chart, counts, releases_used(ledger)))
+        events = defaultdict(set)
+        for name, source, event, target in ledger.arcs:
+            if name == machine:
+                events[source, target].add(event)
+        taken = outline(whole, events)
         drawings = {
             "path": overlay.apply(taken, (), None),
             "taken": overlay.apply(taken, None, counts),
