@@ -16,7 +16,7 @@ from contextlib import ExitStack, contextmanager
 from functools import partial
 from io import BufferedReader
 from tempfile import TemporaryFile
-from typing import Any, NamedTuple, cast
+from typing import Any, NamedTuple, Self, cast
 
 from yarnsm.replay.sources.errors import DamagedError, RefusedError, UnreadableError
 
@@ -42,7 +42,13 @@ _DECOMPRESSORS: dict[re.Pattern[bytes], Callable[[BufferedReader], Any]] = {
 }
 _ZIP = re.compile(rb"PK\x03\x04|PK\x05\x06")
 _TAR = re.compile(rb".{257}ustar[\x00 ]", re.DOTALL)
+_OTHER_PACKING = {
+    b"7z\xbc\xaf\x27\x1c": "7-Zip",
+    b"Rar!\x1a\x07": "RAR",
+    b"\x04\x22\x4d\x18": "LZ4",
+}
 _DAMAGE = (EOFError, OSError, zlib.error, lzma.LZMAError, tarfile.TarError, zipfile.BadZipFile)
+_ABSURD_FIELD = (NotImplementedError, OverflowError, ValueError)  # in an archive's header
 
 
 class Unpacked(NamedTuple):
@@ -58,7 +64,7 @@ def reporting_damage() -> Iterator[None]:
         yield
     except Exception as error:
         # ZstdError goes by name, so that only zstd files pay for importing it.
-        if isinstance(error, _DAMAGE) or type(error).__name__ == "ZstdError":
+        if isinstance(error, _DAMAGE + _ABSURD_FIELD) or type(error).__name__ == "ZstdError":
             raise DamagedError(f"it is damaged or cut short ({error})") from error
         raise
 
@@ -69,6 +75,8 @@ def decompress(stream: BufferedReader, stack: ExitStack, depth: int = 0) -> Unpa
         with reporting_damage():
             start = stream.peek(512)
         opener = next((o for magic, o in _DECOMPRESSORS.items() if magic.match(start)), None)
+        if packer := next((p for m, p in _OTHER_PACKING.items() if start.startswith(m)), None):
+            raise UnreadableError(f"it is packed with {packer}; unpack it first")
         if opener is None:
             return Unpacked(stream, depth, bool(_ZIP.match(start) or _TAR.match(start)))
         stream, depth = stack.enter_context(opener(stream)), depth + 1
@@ -81,8 +89,19 @@ def members(archive: Unpacked) -> Iterator[Member]:
         yield from (_zip_members if _ZIP.match(archive.stream.peek(4)) else _tar_members)(archive)
 
 
+class _TarHeader(tarfile.TarInfo):
+    @classmethod
+    def fromtarfile(cls, tar: tarfile.TarFile) -> Self:
+        """Left alone, tarfile takes a bad header for the end of the archive."""
+        try:
+            return super().fromtarfile(tar)
+        except (tarfile.TruncatedHeaderError, tarfile.InvalidHeaderError) as error:  # type: ignore[attr-defined]
+            raise tarfile.ReadError(str(error)) from error
+
+
 def _tar_members(archive: Unpacked) -> Iterator[Member]:
-    with tarfile.open(fileobj=archive.stream, mode="r|") as tar:
+    # Reading on past the zeros finds archives that were joined, and the checksum of a gzip.
+    with tarfile.open(None, "r|", archive.stream, tarinfo=_TarHeader, ignore_zeros=True) as tar:
         for member in tar:
             if member.isfile():
                 yield member.name, partial(tar.extractfile, member)
@@ -103,8 +122,8 @@ def _zip_members(archive: Unpacked) -> Iterator[Member]:
 
 
 def _open_zipped(zipped: zipfile.ZipFile, member: zipfile.ZipInfo) -> Any:
-    try:
-        with reporting_damage():
+    with reporting_damage():
+        try:
             return zipped.open(member)
-    except RuntimeError as error:  # a password, or a method that Python lacks
-        raise UnreadableError("it is encrypted, or packed in an unknown way") from error
+        except RuntimeError as error:  # a password, or a method that Python lacks
+            raise UnreadableError("it is encrypted, or packed in an unknown way") from error

@@ -18,6 +18,7 @@ Cut = Callable[[bytes], int]
 """Chooses where some bytes may be split; 0 if nowhere."""
 
 _SAMPLE = 4096
+_LEAST_SAMPLE = 16
 _MARKS = {
     codecs.BOM_UTF32_LE: "utf-32",
     codecs.BOM_UTF32_BE: "utf-32",
@@ -25,6 +26,9 @@ _MARKS = {
     codecs.BOM_UTF16_BE: "utf-16",
 }
 _WIDE_ASCII = re.compile(rb"(\x00)?(?:[\t\n\r -~]\x00){6}")
+_WIDE_RUN = re.compile(rb"\x00(?:[^\x00]\x00){7,}")
+_NARROW_RUN = re.compile(rb"[\t-~]{200}")
+_GZIP_AFTER_TEXT = b"\n\x1f\x8b\x08"
 _CONTROL = re.compile(rb"[\x01-\x06\x0e-\x1a\x1c-\x1f]")
 _COLOUR = re.compile(rb"\x1b\[[0-9;]{0,40}[mK]")
 _NULS = re.compile(rb"\x00\x00+")
@@ -49,11 +53,19 @@ def text_lines(blocks: Iterable[bytes]) -> Iterator[str]:
 
 
 def squeeze_nuls(data: bytes) -> bytes:
-    """A crash or a `copytruncate` leaves runs of NULs. One stays, to mark the break."""
-    return _NULS.sub(b"\0", data) if b"\0" in data else data
+    """A crash or a `copytruncate` leaves runs of NULs. One stays, to mark the break.
+
+    A NUL after every letter is UTF-16 in an 8-bit file, which PowerShell's `>>` makes. None stays.
+    """
+    if b"\0" not in data:
+        return data
+    return _WIDE_RUN.sub(lambda run: run[0][1::2], _NULS.sub(b"\0", data))
 
 
 def without_colour(data: bytes) -> bytes:
+    """Less a terminal's escapes, and with spaces for a web page's no-break ones."""
+    if b"\xa0" in data:
+        data = data.replace(b"\xc2\xa0", b" ")
     return _COLOUR.sub(b"", data) if b"\x1b" in data else data
 
 
@@ -73,6 +85,10 @@ def read_blocks(
             held += len(piece)
             if unended + len(piece.partition(b"\n")[0]) > MAX_LINE:
                 raise RefusedError(TOO_LONG)
+            if live and _GZIP_AFTER_TEXT in b"\n" * (not unended) + piece:
+                raise RefusedError(
+                    "compressed data follows its text; name the files, or use zcat -f"
+                )
             if not (ended := after_last_line(piece)):
                 unended += len(piece)
                 continue
@@ -80,14 +96,14 @@ def read_blocks(
             if live or held >= size:
                 data = b"".join(pieces)
                 end = len(data) if live and not unended else cut(data)
-                yield data[:end]
+                yield squeeze_nuls(data[:end])
                 pieces, held = [data[end:]], len(data) - end
     except DamagedError:
         if held:
-            yield b"".join(pieces)
+            yield squeeze_nuls(b"".join(pieces))
         raise
     if held:
-        yield b"".join(pieces)
+        yield squeeze_nuls(b"".join(pieces))
 
 
 def _pieces(stream: BufferedReader, size: int) -> Iterator[bytes]:
@@ -97,16 +113,35 @@ def _pieces(stream: BufferedReader, size: int) -> Iterator[bytes]:
 
 
 def _recoded(pieces: Iterator[bytes]) -> Iterator[bytes]:
-    first = next(pieces, b"")
+    first = _first(pieces)
     if encoding := _wide_encoding(first):
-        pieces = map(str.encode, codecs.iterdecode(chain([first], pieces), encoding, "replace"))
-        first = next(pieces, b"")
+        pieces = _from_wide(chain([first], pieces), encoding)
+        first = _first(pieces)
     sample = squeeze_nuls(first)[:_SAMPLE]
     if len(_CONTROL.findall(sample)) > len(sample) / 20:
         raise UnreadableError("it is not text")
     returns = _ends_lines_with_return(first)
     for piece in chain([first.removeprefix(codecs.BOM_UTF8)], pieces):
-        yield squeeze_nuls(piece.replace(b"\r", b"\n") if returns else piece)
+        text = piece.replace(b"\r", b"\n") if returns else piece
+        yield _NULS.sub(b"\0", text) if b"\0" in text else text
+
+
+def _first(pieces: Iterator[bytes]) -> bytes:
+    """Enough to tell the encoding by, however slowly a pipe starts."""
+    first = b""
+    while len(first) < _LEAST_SAMPLE and (piece := next(pieces, None)) is not None:
+        first += piece
+    return first
+
+
+def _from_wide(pieces: Iterator[bytes], encoding: str) -> Iterator[bytes]:
+    decoder = codecs.getincrementaldecoder(encoding)("replace")
+    for piece in pieces:
+        if narrow := _NARROW_RUN.search(piece):  # an 8-bit file was joined on
+            yield decoder.decode(piece[: narrow.start()]).encode() + piece[narrow.start() :]
+            yield from pieces
+        else:
+            yield decoder.decode(piece).encode()
 
 
 def _wide_encoding(start: bytes) -> str | None:
