@@ -9,7 +9,8 @@ from collections.abc import Callable
 from attrs import frozen
 
 from tests.conformance.comparison import Difference
-from tests.conformance.player import Run
+from tests.conformance.player import Run, parse_reply
+from tests.conformance.steps.ids import shorten
 
 
 @frozen
@@ -29,6 +30,97 @@ def _deliberate(*, parts_ways=False):
         return fits
 
     return register
+
+
+def _hadoop_took(difference, hadoops, event, target=None):
+    """Whether one of Hadoop's transitions in the difference's step was on this event."""
+    return any(
+        transition.event == event and target in (None, transition.target)
+        for transition in hadoops.answers[difference.index].transitions
+    )
+
+
+# Hadoop's bugs.
+
+
+@_deliberate(parts_ways=True)
+def dispatcher_crashes(difference, hadoops):
+    return any(each.target == "CRASHED" for each in hadoops.answers[difference.index].transitions)
+
+
+@_deliberate(parts_ways=True)
+def release_of_another_applications_container(difference, hadoops):
+    if difference.step.verb != "allocate":
+        return False
+    caller = difference.step.args[0].partition(".")[0]
+    return any(
+        each.event == "RELEASED" and shorten(each.id).partition(".")[0] != caller
+        for each in hadoops.answers[difference.index].transitions
+    )
+
+
+@_deliberate(parts_ways=True)
+def invalid_release_still_frees(difference, hadoops):
+    return difference.step.options.get("release") and _hadoop_took(
+        difference, hadoops, "RELEASED", "INVALID"
+    )
+
+
+@_deliberate()
+def stand_in_containers_for_a_resize(difference, hadoops):
+    """The one for a decrease is freed after the reply, whose headroom is therefore stale."""
+    if "DECREASE" in difference.step.options.get("resize", ()) and ".limit." in difference.place:
+        return True
+    stand_in = "NEW -START-> ALLOCATED", "ALLOCATED -RELEASED-> INVALID", "NEW -RELEASED-> INVALID"
+    return (
+        any(step.options.get("resize") for step in hadoops.scenario.steps)
+        and difference.ours is None
+        and difference.hadoop in ([transition] for transition in stand_in)
+    )
+
+
+@_deliberate()
+def earlier_life_of_a_returned_node(difference, hadoops):
+    joined = [step.args[0] for step in hadoops.scenario.steps if step.verb == "join"]
+    return (
+        difference.field == "updated_nodes"
+        and difference.ours == []
+        and all(
+            node["node_update_type"] == "NODE_UNUSABLE"
+            and joined.count(node["nodeId"].partition(".")[0]) > 1
+            for node in difference.hadoop
+        )
+    )
+
+
+@_deliberate()
+def application_to_clean_up_listed_twice(difference, hadoops):
+    if difference.field != "applications_to_cleanup" or difference.ours != []:
+        return False
+    reply = parse_reply(difference.step.call(), hadoops.answers[difference.index])
+    listed = [str(app.id) for app in reply.applications_to_cleanup]
+    return all(listed.count(app) > 1 for app in difference.hadoop)
+
+
+@_deliberate()
+def replaced_node_is_still_counted(difference, hadoops):
+    replaced = sum("http_port" in step.options for step in hadoops.scenario.steps)
+    return difference.field == "num_active_nms" and difference.hadoop == difference.ours + replaced
+
+
+@_deliberate()
+def unwrapped_parse_error(difference, hadoops):
+    return (difference.hadoop, difference.ours) == ("DateTimeParseException", "YarnException")
+
+
+@_deliberate()
+def early_kills_reason_is_not_stored(difference, hadoops):
+    return (
+        difference.field == "diagnostics"
+        and difference.hadoop == ""
+        and " was killed by user " in difference.ours
+        and any(step.verb == "restart" for step in hadoops.scenario.steps[: difference.index])
+    )
 
 
 @_deliberate()
@@ -57,12 +149,80 @@ def containers_kept_for_no_retry(difference, hadoops):
     )
 
 
+# The CapacityScheduler's policy, where ours is the FIFO scheduler's.
+
+
 @_deliberate()
 def capacity_schedulers_note(difference, hadoops):
-    """Only a note of the one scheduler where the other has a note of the same stage."""
-    waiting = r"(\[time\] )?Application is (Activated|added to the scheduler)"
-    return difference.field == "diagnostics" and all(
-        re.match(waiting, text or "") for text in (difference.hadoop, difference.ours)
+    """It says more about the wait, and says it again when it passes over a placed master."""
+    waiting = r"\[time\] Application is (Activated|added to the scheduler)"
+    return (
+        difference.field == "diagnostics"
+        and re.match(waiting, difference.hadoop or "")
+        and (
+            re.match(waiting, difference.ours or "")
+            or ("Last Node which" in difference.hadoop and "has assigned" in difference.ours)
+        )
+    )
+
+
+@_deliberate()
+def unknown_queue_is_rejected_a_state_earlier(difference, hadoops):
+    """It then says half of its reason twice, and has no queue to take a default label from."""
+    if not any(step.options.get("queue") == "nowhere" for step in hadoops.scenario.steps):
+        return False
+    match difference.field:
+        case "app":
+            return "SUBMITTED -APP_REJECTED-> FINAL_SAVING" in (difference.ours or ())
+        case "diagnostics":
+            return difference.hadoop == difference.ours.partition(" to ")[0] + difference.ours
+    return (difference.field, difference.hadoop) == ("amNodeLabelExpression", "<Not set>")
+
+
+@_deliberate()
+def no_headroom_before_the_first_offer(difference, hadoops):
+    """Only a master that was never scheduled can see it: an unmanaged or a recovered one."""
+    earlier = hadoops.scenario.steps[: difference.index]
+    return (
+        difference.place.startswith("reply.limit.")
+        and difference.hadoop == 0
+        and any(step.options.get("unmanaged") or step.verb == "restart" for step in earlier)
+    )
+
+
+@_deliberate()
+def share_of_a_queue(difference, hadoops):
+    queues = hadoops.scenario.settings.get("yarn.scheduler.capacity.root.queues", "")
+    return difference.field == "queue_usage_percentage" and "," in queues
+
+
+@_deliberate(parts_ways=True)
+def allocation_to_an_attempt_that_ends_in_the_same_heartbeat(difference, hadoops):
+    return (
+        (difference.hadoop, difference.ours)
+        == (["NEW -START-> ALLOCATED", "ALLOCATED -KILL-> KILLED"], None)
+    ) and _hadoop_took(difference, hadoops, "CONTAINER_FINISHED")
+
+
+# What follows from being a library.
+
+
+@_deliberate()
+def draining_times_out_on_time(difference, hadoops):
+    return (
+        difference.field == "diagnostics_message"
+        and "ready to be decommissioned" in difference.hadoop
+        and "Disallowed NodeManager" in difference.ours
+        and any(step.verb == "sleep" for step in hadoops.scenario.steps)
+    )
+
+
+@_deliberate()
+def recovery_has_no_switch(difference, hadoops):
+    return (
+        (difference.field, difference.hadoop) == ("containers_to_cleanup", None)
+        and any(step.verb == "restart" for step in hadoops.scenario.steps[: difference.index])
+        and not hadoops.scenario.settings.get("yarn.resourcemanager.recovery.enabled")
     )
 
 

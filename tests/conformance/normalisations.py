@@ -83,6 +83,13 @@ VALUES = {
     "RegisterNodeManagerResponse.rm_identifier": _present,
 }
 
+ZERO_IS_UNSET = {
+    # Hadoop's setters drop a zero here, and its getters read both as zero.
+    "NodeReport.numContainers",
+    "EnhancedHeadroom.total_pending_count",
+    "EnhancedHeadroom.total_active_cores",
+}
+
 UNORDERED = {
     # Hadoop fills these lists from hash tables.
     "GetApplicationsResponse.applications",

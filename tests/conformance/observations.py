@@ -4,7 +4,7 @@ import functools
 
 from google.protobuf.descriptor import FieldDescriptor
 
-from tests.conformance.normalisations import UNORDERED, VALUES, Timeline
+from tests.conformance.normalisations import UNORDERED, VALUES, ZERO_IS_UNSET, Timeline
 from tests.conformance.player import parse_reply
 from tests.conformance.steps.ids import CLUSTER, shorten
 from yarnsm import wire
@@ -49,7 +49,9 @@ def _fields(message, timeline):
     """Only the fields that are set, so that unset differs from a default."""
     fields = {}
     for field, value in message.ListFields():
-        convert, unordered = _treatment(field)
+        convert, unordered, zero_is_unset = _treatment(field)
+        if zero_is_unset and value == 0:
+            continue
         if isinstance(value, str | bytes) or not hasattr(value, "__len__"):
             fields[field.name] = convert(value, timeline)
         else:
@@ -61,7 +63,7 @@ def _fields(message, timeline):
 @functools.cache
 def _treatment(field):
     name = f"{field.containing_type.name.removesuffix('Proto')}.{field.name}"
-    return VALUES.get(name) or _converter(field), name in UNORDERED
+    return VALUES.get(name) or _converter(field), name in UNORDERED, name in ZERO_IS_UNSET
 
 
 def _converter(field):

@@ -15,10 +15,14 @@ from yarnsm import CHARTS, app
 NAMED = recordings.load("named")
 
 
+def never(*_):
+    return False
+
+
 def never_retrying():
     """The application's chart, with the guard of its retry from RUNNING always false."""
     rows = [
-        evolve(row, when=lambda *_: False) if app.AttemptFailed in row.events and row.when else row
+        evolve(row, guard=never) if app.AttemptFailed in row.events and row.guard else row
         for row in CHARTS["app"].rows[app.State.RUNNING]
     ]
     return CHARTS["app"].derive(rows={app.State.RUNNING: rows})

@@ -7,6 +7,7 @@ import pytest
 from tests.conformance import recordings
 from tests.conformance.player import parse_reply
 from tests.conformance.scenarios.renderings import SCENARIO
+from tests.conformance.steps.ids import CLUSTER
 from yarnsm import records
 from yarnsm.reports import to_rest, to_text
 
@@ -36,8 +37,6 @@ BEYOND_A_REPORT = {
     records.ContainerReport: {"elapsedTime"},
     records.NodeReport: {
         "version",
-        "memUtilization",
-        "cpuUtilization",
         "numRunningOpportContainers",
         "usedMemoryOpportGB",
         "usedVirtualCoresOpport",
@@ -95,4 +94,6 @@ def test_json_is_what_the_rest_api_sends(index):
     before, after = map(to_rest, reports)
     for key in BEYOND_A_REPORT[type(reports[0])] - before.keys():
         sent.pop(key, None)
+    if "clusterId" in sent:  # the time at which the daemon started
+        sent["clusterId"] = CLUSTER
     assert sent == (after if after == sent else before)

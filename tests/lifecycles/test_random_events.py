@@ -38,7 +38,8 @@ def test_every_row_fires_through_its_real_guards_and_actions():
 
     charts = [watched(chart) for chart in CHARTS.values()]
     for seed in range(1000):
-        walk = Walk(Engine(SETTINGS, charts=charts), seed, focus=max(unfired)[0])
+        focus, wanted = sorted(unfired)[seed % len(unfired)][0], {key[:3] for key in unfired}
+        walk = Walk(Engine(SETTINGS, charts=charts), seed, focus, wanted)
         for _ in range(500):
             walk.step()
         if not unfired:
@@ -138,9 +139,8 @@ def check_books(engine):
         sum(schedulable, Resource()),
     )
     for each in engine.nodes.values():
-        assert each.used == sum(
-            (c.allocation.resource for c in holding if c.node is each), Resource()
-        )
+        there = [*(c for c in holding if c.node is each), *each.dying.values()]
+        assert each.used == sum((c.allocation.resource for c in there), Resource())
     for each in engine.containers.values():
         assert each.holds_resources == (each.state in ("ALLOCATED", "ACQUIRED", "RUNNING"))
         assert (each.id in each.app.containers) != (each.id in each.app.ended_containers)

@@ -24,7 +24,9 @@ ENDINGS = [None, None, None, "FINISHED", "FAILED", "KILLED"]
 
 
 class Walk:
-    def __init__(self, engine, seed, focus=None):
+    def __init__(self, engine, seed, focus=None, wanted=()):
+        """It favours the machine `focus`, and the (machine, state, event) triples in `wanted`."""
+        self.wanted = wanted
         self.engine, self.random, self.now, self.made = engine, random.Random(seed), 1000, 0
         self.pick = self.random.choice
         self.machines = [*engine.charts, "attempt", "nm-container", *[focus] * 12 * bool(focus)]
@@ -44,6 +46,9 @@ class Walk:
         if not entities or self.random.random() < 0.07:
             return self.creation(machine)
         entity, chart = self.pick(entities), self.engine.charts[machine]
+        due = [e for e in chart.events if (machine, entity.state, e.name) in self.wanted]
+        if due and self.random.random() < 0.5:
+            return self.build(self.pick(due), entity)
         if entity.state in chart.table.final_states and self.random.random() < 0.3:
             return self.creation(machine)
         if self.random.random() < 0.05:

@@ -1,4 +1,5 @@
 import pickle
+from itertools import pairwise
 
 import pytest
 
@@ -49,7 +50,7 @@ def test_ids_sort_by_number_not_by_text():
         "10_0001_01_000001",
     ]
     ids = [ContainerId.parse(f"container_{text}") for text in ordered]
-    assert sorted(reversed(ids)) == ids
+    assert all(earlier < later for earlier, later in pairwise(ids))
 
 
 @pytest.mark.parametrize(

@@ -20,7 +20,7 @@ def test_a_running_applications_report(host):
     assert report.tracking_url == f"http://rm:8088/proxy/{job.id}/"
     assert (report.original_tracking_url, report.application_tags) == (
         "http://worker/ui",
-        ("a", "b"),
+        ("B", "a"),
     )
     (timeout,) = report.app_timeouts.values()
     assert (timeout.expire_time, timeout.remaining_time) == ("2023-11-14T23:14:20.000+0100", 60)

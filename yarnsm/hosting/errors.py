@@ -59,6 +59,10 @@ class InvalidResourceRequestError(YarnError):
     hadoop_name = f"{_PACKAGE}.InvalidResourceRequestException"
 
 
+class ResourceRangeError(InvalidResourceRequestError):
+    """Less than nothing, or more than the maximum allocation."""
+
+
 class InvalidLabelResourceRequestError(InvalidResourceRequestError):
     hadoop_name = f"{_PACKAGE}.InvalidLabelResourceRequestException"
 

@@ -33,5 +33,9 @@ class Secrets:
     def node_key(self) -> MasterKey | None:
         return None
 
+    def credentials_version(self) -> int:
+        """Raise it when `credentials` change. A node that has this version is not sent them."""
+        return 1
+
     def credentials(self, node_id: NodeId) -> Mapping[ApplicationId, bytes]:
         return {}

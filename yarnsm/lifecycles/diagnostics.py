@@ -39,6 +39,13 @@ class BoundedText:
         )
 
 
+def dated(note: str, time: int, utc_offset_minutes: int) -> str:
+    """A scheduler's note, as Hadoop's schedulers head it."""
+    moment = local_time(time, utc_offset_minutes)
+    weekday, month, *_ = moment.ctime().split()  # in English, whatever the locale
+    return f"[{weekday} {month} {moment:%d %H:%M:%S %z %Y}] {note}"
+
+
 def local_time(time: int, utc_offset_minutes: int) -> datetime:
     zone = timezone(timedelta(minutes=utc_offset_minutes))
     return (datetime.fromtimestamp(0, UTC) + timedelta(milliseconds=time)).astimezone(zone)

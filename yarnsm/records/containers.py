@@ -107,6 +107,7 @@ class NMContainerStatus(Record):
             self.container_state,
             exit_status=self.container_exit_status or 0,
             diagnostics=self.diagnostics,
+            execution_type=self.execution_type or ExecutionType.GUARANTEED,
         )
 
 

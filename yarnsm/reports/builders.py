@@ -40,6 +40,7 @@ from yarnsm.records import (
 from yarnsm.records.resources import MEMORY, VCORES
 
 _UNKNOWN = Resource(-1, -1)
+_NO_SECONDS = {MEMORY: 0, VCORES: 0}
 _NO_USAGE = ApplicationResourceUsageReport(
     num_used_containers=-1,
     num_reserved_containers=-1,
@@ -50,6 +51,8 @@ _NO_USAGE = ApplicationResourceUsageReport(
     vcore_seconds=0,
     preempted_memory_seconds=0,
     preempted_vcore_seconds=0,
+    resource_seconds=_NO_SECONDS,
+    preempted_resource_seconds=_NO_SECONDS,
 )
 
 
@@ -131,13 +134,14 @@ def application_report(app: App, view: View, *, access: bool = True) -> Applicat
 def usage_report(app: App, view: View) -> ApplicationResourceUsageReport:
     """What it holds now, which is -1 once it has ended, and what it has used in all."""
     metrics = application_metrics(app, view)
-    spent, preempted = metrics.resource_seconds, metrics.preempted_resource_seconds
+    spent = {**_NO_SECONDS, **metrics.resource_seconds}
+    preempted = {**_NO_SECONDS, **metrics.preempted_resource_seconds}
     return evolve(
         _NO_USAGE if app.ended or app.current_attempt is None else _holdings(app, view),
-        memory_seconds=spent.get(MEMORY, 0),
-        vcore_seconds=spent.get(VCORES, 0),
-        preempted_memory_seconds=preempted.get(MEMORY, 0),
-        preempted_vcore_seconds=preempted.get(VCORES, 0),
+        memory_seconds=spent[MEMORY],
+        vcore_seconds=spent[VCORES],
+        preempted_memory_seconds=preempted[MEMORY],
+        preempted_vcore_seconds=preempted[VCORES],
         resource_seconds=spent,
         preempted_resource_seconds=preempted,
     )
@@ -233,7 +237,8 @@ def node_report(node: Node) -> NodeReport:
         rack_name=node.rack,
         used=node.used,
         capability=node.capability,
-        num_containers=sum(c.holds_resources and c.guaranteed for c in node.containers.values()),
+        num_containers=len(node.dying)
+        + sum(c.holds_resources and c.guaranteed for c in node.containers.values()),
         health_report=node.health_report,
         last_health_report_time=node.last_health_report_time,
         node_labels=node.labels,
@@ -282,9 +287,7 @@ def _master_label(app: App) -> str | None:
     if app.unmanaged:
         return None
     labels = (r.node_label_expression for r in app.master_requests if r.resource_name == ANY)
-    label = next(labels, None)
-    # Asking the scheduler for the master fills in the queue's default.
-    return _label("" if label is None and app.attempts else label)
+    return _label(next(labels, None) or "")
 
 
 def _lifetime(app: App, view: View) -> ApplicationTimeout:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from yarnsm.lifecycles.context import View
@@ -10,11 +11,15 @@ from yarnsm.records import (
     ApplicationReport,
     ApplicationResourceUsageReport,
     ContainerReport,
+    NodeAttribute,
     NodeReport,
+    NodeState,
+    Resource,
     ResourceUtilization,
     YarnApplicationState,
     plain,
 )
+from yarnsm.records.resources import NOTHING
 from yarnsm.reports.builders import application_metrics
 from yarnsm.reports.text import Report
 
@@ -97,6 +102,7 @@ def _application(report: ApplicationReport, view: View | None) -> Json:
 
 def _usage(usage: ApplicationResourceUsageReport) -> Json:
     used, reserved = usage.used_resources, usage.reserved_resources
+    preempted = usage.preempted_resource_seconds
     return {
         "allocatedMB": used and used.memory,
         "allocatedVCores": used and used.vcores,
@@ -107,9 +113,16 @@ def _usage(usage: ApplicationResourceUsageReport) -> Json:
         "vcoreSeconds": usage.vcore_seconds,
         "queueUsagePercentage": used and (usage.queue_usage_percentage or 0.0),
         "clusterUsagePercentage": used and (usage.cluster_usage_percentage or 0.0),
+        "resourceSecondsMap": _entries(usage.resource_seconds),
+        "preemptedResourceSecondsMap": _entries(preempted if any(preempted.values()) else {}),
         "preemptedMemorySeconds": usage.preempted_memory_seconds,
         "preemptedVcoreSeconds": usage.preempted_vcore_seconds,
     }
+
+
+def _entries(amounts: Mapping[str, int]) -> Json | None:
+    entries = [{"key": name, "value": amount} for name, amount in amounts.items()]
+    return {"entry": entries} if entries else None
 
 
 def _label(shown: str | None) -> str | None:
@@ -158,13 +171,17 @@ def _container(report: ContainerReport, view: View | None) -> Json:
         "containerState": report.state and report.state.removeprefix("C_"),
         "nodeHttpAddress": report.node_http_address,
         "nodeId": report.node_id,
-        "exposedPorts": report.exposed_ports,
+        "allocatedResources": size and _entries(size.amounts()),
+        "exposedPorts": report.exposed_ports or "",
     }
 
 
 def _node(report: NodeReport, view: View | None) -> Json:
     node_id, used, total = report.node_id, report.used, report.capability
     spare = total - used if total and used else None
+    if report.state not in (None, NodeState.RUNNING, NodeState.DECOMMISSIONING):
+        used, spare = None, None  # the scheduler does not know the node
+    load = report.node_utilization
     node = view.nodes.get(node_id) if view and node_id else None
     return {
         "rack": report.rack_name,
@@ -175,11 +192,17 @@ def _node(report: NodeReport, view: View | None) -> Json:
         "lastHealthUpdate": report.last_health_report_time,
         "version": node and node.version,
         "healthReport": report.health_report,
-        "numContainers": report.num_containers,
-        "usedMemoryMB": used and used.memory,
-        "availMemoryMB": spare and spare.memory,
-        "usedVirtualCores": used and used.vcores,
-        "availableVirtualCores": spare and spare.vcores,
+        "numContainers": report.num_containers or (report.used and 0),  # Hadoop leaves a 0 unset
+        "usedMemoryMB": report.used and (used or NOTHING).memory,
+        "availMemoryMB": report.used and (spare or NOTHING).memory,
+        "usedVirtualCores": report.used and (used or NOTHING).vcores,
+        "availableVirtualCores": report.used and (spare or NOTHING).vcores,
+        "memUtilization": load and total and _percentage(load.pmem, total.memory if spare else 0),
+        "cpuUtilization": load and total and _percentage(load.cpu, total.vcores if spare else 0),
+        "usedResource": _resource(used),
+        "availableResource": _resource(spare),
+        "totalResource": _resource(total),
+        "nodeAttributesInfo": _attributes(report.node_attributes),
         "nodeLabels": sorted(report.node_labels) or None,
         "resourceUtilization": {
             **_utilization("node", "nodeCPUUsage", report.node_utilization),
@@ -189,6 +212,44 @@ def _node(report: NodeReport, view: View | None) -> Json:
         }
         or None,
     }
+
+
+def _percentage(part: float | None, whole: int) -> float:
+    return 100 * part / whole if part and whole else 0.0
+
+
+def _resource(resource: Resource | None) -> Json | None:
+    if resource is None:
+        return None
+    entries = [
+        {
+            "maximumAllocation": 2**63 - 1,
+            "minimumAllocation": 0,
+            "name": entry.name,
+            "resourceType": entry.type,
+            "units": entry.units,
+            "value": entry.value,
+        }
+        for entry in resource.entries
+    ]
+    return {
+        "memory": resource.memory,
+        "vCores": resource.vcores,
+        "resourceInformations": {"resourceInformation": entries},
+    }
+
+
+def _attributes(attributes: Sequence[NodeAttribute]) -> Json:
+    entries = [
+        {
+            "prefix": each.attribute_key.attribute_prefix or "rm.yarn.io",
+            "name": each.attribute_key.attribute_name,
+            "type": "STRING",
+            "value": each.attribute_value or "",
+        }
+        for each in attributes
+    ]
+    return {"nodeAttributeInfo": entries} if entries else {}
 
 
 def _utilization(prefix: str, cpu_key: str, use: ResourceUtilization | None) -> Json:

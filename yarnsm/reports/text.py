@@ -115,7 +115,7 @@ def _container(report: ContainerReport) -> dict[str, object]:
         "LOG-URL": report.log_url,
         "Host": report.node_id,
         "NodeHttpAddress": report.node_http_address,
-        "ExposedPorts": report.exposed_ports,
+        "ExposedPorts": report.exposed_ports or "",
         "Diagnostics": "null" if report.diagnostics is None else report.diagnostics,
     }
 
@@ -131,7 +131,7 @@ def _node(report: NodeReport) -> dict[str, object]:
         "Node-Http-Address": report.http_address,
         "Last-Health-Update": _health_time(report.last_health_report_time),
         "Health-Report": report.health_report,
-        "Containers": report.num_containers,
+        "Containers": report.num_containers or (report.used and 0),  # Hadoop leaves a 0 unset
         "Memory-Used": of(report.used, "{0.memory}MB"),
         "Memory-Capacity": of(report.capability, "{0.memory}MB"),
         "CPU-Used": of(report.used, "{0.vcores} vcores"),

@@ -3,6 +3,7 @@
 from tests.conformance.scenarios import (
     clients,
     endings,
+    found,
     masters,
     node_manager,
     nodes,
@@ -10,6 +11,6 @@ from tests.conformance.scenarios import (
     retries,
 )
 
-_GROUPS = endings, retries, masters, clients, nodes, restarts, node_manager
+_GROUPS = endings, retries, masters, clients, nodes, restarts, found, node_manager
 
 NAMED = {scenario.name: scenario for group in _GROUPS for scenario in group.SCENARIOS}

@@ -85,6 +85,7 @@ SCENARIOS = [
         with_task(),
         allocate("1.1", ask=2),
         heartbeat("host2", running=["1.1.2"]),
+        allocate("1.1"),
         allocate("1.1", release=["1.1.4"]),
         allocate("1.1", release=["1.1.2", "1.1.3", "1.1.9"]),
         allocate("1.1"),

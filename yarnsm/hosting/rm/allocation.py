@@ -9,6 +9,7 @@ from yarnsm.hosting.errors import (
     InvalidContainerReleaseError,
     InvalidResourceBlacklistRequestError,
     LimitError,
+    ResourceRangeError,
     YarnError,
 )
 from yarnsm.hosting.rm import limits
@@ -45,7 +46,11 @@ def allocate(request: p.AllocateRequest, session: Session) -> p.AllocateResponse
     progress = request.progress or 0.0
     progress = 0.0 if math.isnan(progress) else min(max(progress, 0.0), 1.0)
     core.send(attempt.StatusUpdate(current.id, progress, request.tracking_url))
-    asks = _validate(request, session.demand, core)
+    try:
+        asks = _validate(request, session.demand, core)
+    except ResourceRangeError as error:
+        core.send(attempt.NoteLaunch(current.id, str(error)))  # or its user might never learn
+        raise
     active = current.state not in _WINDING_DOWN and not owner.ending_stored
 
     completed = session.take_completions()

@@ -24,6 +24,7 @@ from yarnsm.hosting.secrets import Secrets
 from yarnsm.hosting.stores.base import Snapshot, StateStore
 from yarnsm.hosting.stores.writer import StoreWriter
 from yarnsm.lifecycles import app, attempt, container, effects
+from yarnsm.lifecycles.diagnostics import dated
 from yarnsm.lifecycles.effects import Effect, Request
 from yarnsm.lifecycles.node import Node
 from yarnsm.lifecycles.node import State as NodeState
@@ -139,6 +140,9 @@ class Core:
     def _add_attempt(self, effect: effects.AddAttempt) -> None:
         if added := self.engine.attempts.get(effect.id):
             self.demands.by_attempt[effect.id] = Demand(added)
+            if effect.reply is not None and not added.app.unmanaged:
+                note = dated(_AWAITING_MASTER, self.driver.now, self.settings.utc_offset_minutes)
+                self.driver.answer(attempt.NoteLaunch(effect.id, note))
             self._reply(effect)
 
     def _request_master(self, effect: effects.RequestMaster) -> None:
@@ -146,7 +150,6 @@ class Core:
             demand.avoid_for_master = effect.avoid
             for ask in demand.revise(effect.requests, for_master=True):
                 self.demands.put(ask)
-            self.driver.answer(attempt.NoteLaunch(effect.id, _AWAITING_MASTER))
 
     def _free(self, effect: effects.FreeContainer) -> None:
         self.demands.note_freed(effect.allocation, self.engine.apps.get(effect.id.application_id))

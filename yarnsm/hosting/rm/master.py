@@ -7,6 +7,8 @@ from __future__ import annotations
 
 import heapq
 
+from attrs import evolve
+
 from yarnsm import protocol as p
 from yarnsm.hosting.errors import (
     ApplicationAttemptNotFoundError,
@@ -47,13 +49,17 @@ class MasterService:
         limits.check(limits.ITEMS, placement_constraints=request.placement_constraints)
         with core.calls.call():
             demand = self._demand(attempt_id)
+            earlier = self._sessions.get(attempt_id)
             owner, spec = demand.attempt.app, demand.attempt.app.context.am_container_spec
-            if attempt_id in self._sessions and not (owner.unmanaged and owner.keeps_containers):
+            if earlier and not (owner.unmanaged and owner.keeps_containers):
                 raise InvalidApplicationMasterRequestError(
                     f"Application Master is already registered : {owner.id}"
                 )
             demand.placement_constraints = request.placement_constraints
             session = self._sessions[attempt_id] = Session(core, demand)
+            if earlier:
+                session.last = evolve(earlier.last, response_id=0)
+                session.unregistering = earlier.unregistering
             inherited = session.take_inherited(all_running=True)
             response = p.RegisterApplicationMasterResponse(
                 maximum_capability=core.sizing.maximum,
@@ -77,6 +83,11 @@ class MasterService:
         """Send the last response's id. One behind gets that response again, and changes nothing."""
         allocation.check_limits(request)
         with self._core.calls.call():
+            if attempt_id not in self._core.demands.by_attempt:
+                raise ApplicationAttemptNotFoundError(
+                    f"Application attempt {attempt_id} doesn't exist in "
+                    "ApplicationMasterService cache."
+                )
             session = self._session(attempt_id)
             if self._is_repeat(request, session):
                 return session.last
@@ -147,8 +158,8 @@ class MasterService:
     def _demand(self, attempt_id: ApplicationAttemptId) -> Demand:
         demand = self._core.demands.by_attempt.get(attempt_id)
         if demand is None:
-            raise ApplicationAttemptNotFoundError(
-                f"Application attempt {attempt_id} doesn't exist in ApplicationMasterService cache."
+            raise InvalidApplicationMasterRequestError(
+                f"Application doesn't exist in cache {attempt_id}"
             )
         return demand
 
@@ -173,7 +184,7 @@ class MasterService:
         if sent != expected and next_response_id(sent) != expected:
             raise InvalidApplicationMasterRequestError(
                 f"Invalid responseId in AllocateRequest from application attempt: "
-                f"{session.attempt.id}, expect responseId to be {expected}, but get {sent}"
+                f"{session.attempt.id} expect responseId to be {expected} but get {sent}"
             )
         return sent != expected
 

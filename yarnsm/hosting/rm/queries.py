@@ -174,7 +174,7 @@ class Queries:
     def _matching(self, request: p.GetApplicationsRequest, caller: Caller) -> Iterator[App]:
         core, scope = self._core, request.scope
         types = {kind.lower() for kind in request.application_types}
-        tags = {tag.lower() for tag in request.application_tags}
+        tags = set(request.application_tags)
         queues = {core.consult(core.scheduler.queue_name, queue) for queue in request.queues}
         return (
             app

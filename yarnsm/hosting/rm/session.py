@@ -17,6 +17,8 @@ from yarnsm.records import (
     ContainerId,
     ContainerStatus,
     ContainerUpdateType,
+    ExecutionType,
+    ExecutionTypeRequest,
     NodeId,
     NodeReport,
     Resource,
@@ -95,10 +97,11 @@ class Session:
         owner, ours = self.attempt.app, self.attempt.id
         if not owner.keeps_containers or not (all_running or self.core.epoch):
             return []
+        master = self.attempt.master_container
         found = [
-            each.allocation
+            self.core.with_token(each.allocation) if each.acquired else each.allocation
             for each in owner.containers.values()
-            if each.holds_resources and not each.is_master and each.id not in owner.newly_allocated
+            if each.holds_resources and not (master and each.id == master.id)
             if all_running or (each.id.attempt_id != ours and each.id not in self.inherited)
         ]
         self.inherited.update(each.id for each in found if each.id.attempt_id != ours)
@@ -113,7 +116,12 @@ class Session:
         containers, unit = self.attempt.app.containers, self.core.sizing.types.minimum
         total = sum((containers[each.id].allocation.resource for each in either), Resource())
         units = max(-(-total.memory // unit.memory), -(-total.vcores // unit.vcores))
-        instead = p.PreemptionResourceRequest(ResourceRequest(_NO_PRIORITY, ANY, unit, units))
+        kind = ExecutionTypeRequest(ExecutionType.GUARANTEED, enforce_execution_type=False)
+        instead = p.PreemptionResourceRequest(
+            ResourceRequest(
+                _NO_PRIORITY, ANY, unit, units, relax_locality=True, execution_type_request=kind
+            )
+        )
         return p.PreemptionMessage(
             p.PreemptionContract(either, [instead]) if either else None,
             p.StrictPreemptionContract(strict) if strict else None,

@@ -8,7 +8,11 @@ from attrs import evolve
 
 from yarnsm.hosting.config.resource_types import ResourceTypes
 from yarnsm.hosting.driver import Driver
-from yarnsm.hosting.errors import InvalidLabelResourceRequestError, InvalidResourceRequestError
+from yarnsm.hosting.errors import (
+    InvalidLabelResourceRequestError,
+    InvalidResourceRequestError,
+    ResourceRangeError,
+)
 from yarnsm.hosting.rm import limits
 from yarnsm.records import ANY, Resource, ResourceRequest
 
@@ -42,22 +46,19 @@ class Sizing:
         if resource is None:
             raise InvalidResourceRequestError("Invalid resource request, no resources requested")
         least, most = self.types.minimum, self.maximum
-        for entry in resource.entries if self._declared else resource.entries[:2]:
-            if entry.value < 0 or resource.amount(entry.name) > most.amount(
-                entry.name, entry.units
-            ):
-                fault = (
-                    "less than 0" if entry.value < 0 else "greater than maximum allowed allocation"
+        for entry in resource.entries:
+            limited = self._declared or entry not in resource.custom
+            if entry.value < 0:
+                raise _out_of_range("less than 0!", entry.name, f"{resource}")
+            if limited and entry.value > most.amount(entry.name, entry.units):
+                raise _out_of_range(
+                    "greater than maximum allowed allocation.",
+                    entry.name,
+                    f"{resource}, maximum allowed allocation={most}, please note that maximum "
+                    "allowed allocation is calculated by scheduler based on maximum resource of "
+                    "registered NodeManagers, which might be less than configured maximum "
+                    f"allocation={self.types.maximum}",
                 )
-                raise InvalidResourceRequestError(
-                    f"Invalid resource request! Cannot allocate containers as requested resource "
-                    f"is {fault}. Requested resource type=[{entry.name}], Requested resource="
-                    f"{resource}, maximum allowed allocation={most}"
-                )
-        if any(entry.value < 0 for entry in resource.custom):
-            raise InvalidResourceRequestError(
-                f"Invalid resource request! {resource} is less than 0"
-            )
         memory = min(_multiple(resource.memory, least.memory), most.memory)
         vcores = min(_multiple(resource.vcores, least.vcores), most.vcores)
         return Resource(memory, vcores, resource.custom).maximum(Resource(custom=least.custom))
@@ -80,3 +81,10 @@ class Sizing:
 
 def _multiple(value: int, step: int) -> int:
     return max(-(-value // step), 1) * step if step else value
+
+
+def _out_of_range(fault: str, name: str, details: str) -> ResourceRangeError:
+    return ResourceRangeError(
+        f"Invalid resource request! Cannot allocate containers as requested resource is {fault} "
+        f"Requested resource type=[{name}], Requested resource={details}"
+    )

@@ -19,6 +19,7 @@ from yarnsm.lifecycles.node import Node
 from yarnsm.lifecycles.node.entity import Orders
 from yarnsm.protocol import NodeAction
 from yarnsm.records import AppCollectorData, ContainerState, NodeId, NodeStatus
+from yarnsm.records.base import EMPTY
 
 _NO_ORDERS = Orders()
 _FIRST = p.NodeHeartbeatResponse(response_id=0)
@@ -49,7 +50,6 @@ class TrackerService:
             if refusal := self._refusal(request):
                 return p.RegisterNodeManagerResponse(NodeAction.SHUTDOWN, refusal)
             self._join(request)
-            self._last[node_id] = _FIRST
             labels, attributes = self._describe(core.engine.nodes[node_id], request)
             self._release_returned(request)
             return p.RegisterNodeManagerResponse(
@@ -136,12 +136,17 @@ class TrackerService:
         if known and (request.running_applications or port == known.http_port):
             core.send(node.Reconnected(node_id, request.resource, port, version, *carried))
             core.sizing.nodes_changed()
+            self._last[node_id] = evolve(self._last.get(node_id, _FIRST), response_id=0)
             return
+        self._last.pop(node_id, None)
+        handed_out = [c.id for c in known.containers.values() if c.acquired] if known else []
         if known:
             core.send(node.Supersede(node_id))
         core.send(node.Create(node_id, request.resource, port, rack, version))
         logs = request.log_aggregation_reports_for_apps
         core.send(node.Started(node_id, request.node_status, *carried, logs))
+        for container_id in handed_out:
+            core.send(node.CleanupContainer(node_id, container_id))
 
     def _release_returned(self, request: p.RegisterNodeManagerRequest) -> None:
         for report in request.container_statuses:
@@ -166,7 +171,7 @@ class TrackerService:
         core, settings, orders = self._core, self._core.settings, sender.orders or _NO_ORDERS
         labels, attributes = self._describe(sender, request)
         self._note_collectors(request.registering_collectors)
-        queuing = settings.opportunistic_containers
+        queuing, version = settings.opportunistic_containers, core.secrets.credentials_version()
         response = p.NodeHeartbeatResponse(
             NodeAction.NORMAL,
             response_id,
@@ -190,7 +195,12 @@ class TrackerService:
             nm_token_master_key=_if_newer(
                 core.secrets.node_key(), request.last_known_nm_token_master_key
             ),
-            system_credentials_for_apps=core.secrets.credentials(sender.id),
+            token_sequence_no=version,
+            system_credentials_for_apps=(
+                EMPTY
+                if request.token_sequence_no == version
+                else core.secrets.credentials(sender.id)
+            ),
             are_node_labels_accepted_by_rm=labels,
             are_node_attributes_accepted_by_rm=attributes,
         )

@@ -9,9 +9,12 @@ from yarnsm.hosting.errors import SchedulerError
 from yarnsm.hosting.scheduling.demand import Ask, Demands, Locality
 from yarnsm.lifecycles import attempt, container
 from yarnsm.lifecycles.container import RMContainer
+from yarnsm.lifecycles.diagnostics import dated
 from yarnsm.lifecycles.node import Node
 from yarnsm.lifecycles.node import State as NodeState
 from yarnsm.records import Container, ContainerId, ExitStatus, NodeId, Resource
+
+_ASSIGNED = "Scheduler has assigned a container for AM, waiting for AM container to be launched"
 
 
 class Cluster:
@@ -62,6 +65,7 @@ class Cluster:
             granted = self._create(ask, node)
         if ask.for_master:
             self._demands.count_master(granted)
+            self.explain(ask, _ASSIGNED)
         else:
             ask.demand.granted[granted.id] = ask, places
         self._driver.send(container.Start(granted.id))
@@ -110,8 +114,9 @@ class Cluster:
     def explain(self, ask: Ask, note: str) -> None:
         """Say why a master is kept waiting. Its application's report shows the note."""
         waiting = ask.demand.attempt
-        if ask.for_master and waiting.launch_note != note:
-            self._driver.send(attempt.NoteLaunch(waiting.id, note))
+        if ask.for_master and waiting.launch_note.partition("] ")[2] != note:
+            text = dated(note, self.now, self.settings.utc_offset_minutes)
+            self._driver.send(attempt.NoteLaunch(waiting.id, text))
 
     def _reserved(self, node: Node) -> tuple[Ask, RMContainer] | None:
         reserved = self._reservations.get(node.id) if self._reservations else None

@@ -119,8 +119,8 @@ class App(YarnEntity):
 
     @property
     def tags(self) -> tuple[str, ...]:
-        """In lower case, which is how Hadoop matches them."""
-        return tuple(sorted({tag.lower() for tag in self.context.application_tags}))
+        """As given: it is Hadoop's Java client, not its server, that puts them in lower case."""
+        return tuple(sorted(set(self.context.application_tags)))
 
     @property
     def application_type(self) -> str:

@@ -16,7 +16,6 @@ from yarnsm.lifecycles.context import Context
 from yarnsm.lifecycles.effects import Timer
 from yarnsm.records import ExitStatus, StoredAttempt
 
-_ASSIGNED = "Scheduler has assigned a container for AM, waiting for AM container to be launched"
 _LAUNCHED = "AM container is launched, waiting for AM container to Register with RM"
 
 
@@ -36,7 +35,6 @@ def take_master(attempt: Attempt, event: events.ContainerAllocated, ctx: Context
     container = attempt.app.newly_allocated[event.container_id]
     container.is_master = True
     attempt.master_container = container.allocation
-    attempt.launch_note = _ASSIGNED
     ctx.send(to_container.Acquired(container.id))
     save_new(attempt, event, ctx)
 

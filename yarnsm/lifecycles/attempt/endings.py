@@ -46,7 +46,8 @@ def save_expiry(attempt: Attempt, event: events.Expire, ctx: Context) -> None:
 
 
 def save_master_exit(attempt: Attempt, event: events.ContainerFinished, ctx: Context) -> None:
-    note_master_exit(attempt, event, ctx)
+    if attempt.state in (State.LAUNCHED, State.RUNNING):  # else its node forgets it with the app
+        note_master_exit(attempt, event, ctx)
     status = event.status
     exit_status = ExitStatus.INVALID.value if status.exit_status is None else status.exit_status
     text = (
@@ -146,7 +147,7 @@ def _end(attempt: Attempt, state: State, ctx: Context) -> None:
 
     keep = state is State.FAILED and app.keeps_containers and app.may_retry(ctx.now)
     for container in app.containers.values():
-        if not (keep and container.running and not container.is_master):
+        if not (keep and container.running):
             ctx.send(to_container.Kill(container.id, to_container.APPLICATION_COMPLETED))
     ctx.emit(effects.StopTimer(attempt.id, Timer.MASTER))
     ctx.emit(effects.RemoveAttempt(attempt.id))

@@ -42,6 +42,7 @@ def acquire_unscheduled(container: RMContainer, event: events.Acquired, ctx: Con
 
 
 def note_launch(container: RMContainer, event: events.Launched, ctx: Context) -> None:
+    container.has_process = container.id in container.node.seen_running
     ctx.emit(effects.StopTimer(container.id, Timer.ALLOCATION))
 
 
@@ -70,6 +71,7 @@ def confirm_size(container: RMContainer, event: events.NmDoneChangeResource, ctx
 
 def recover_running(container: RMContainer, event: events.Recover, ctx: Context) -> None:
     _restore(container, event)
+    container.has_process = container.id in container.node.seen_running
     ledger.hold(container, ctx)
     ctx.send(to_app.AppRunningOnNode(container.app.id, container.node.id))
 
@@ -80,7 +82,7 @@ def recover_completed(container: RMContainer, event: events.Recover, ctx: Contex
 
 
 def complete(container: RMContainer, event: events.Finished, ctx: Context) -> None:
-    status = event.status
+    container.has_process, status = False, event.status
     if status.container_id != container.id or status.state is None:
         status = evolve(status, container_id=container.id, state=ContainerState.C_COMPLETE)
     _finish(container, status, ctx)

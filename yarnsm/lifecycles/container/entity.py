@@ -43,12 +43,19 @@ class RMContainer(YarnEntity):
     finish_time: int = 0
     is_master: bool = False
     holds_resources: bool = False
+    has_process: bool = False
+    """Its node has reported it running, and not yet complete."""
     reserved_resource: Resource | None = None
     finished_status: ContainerStatus | None = None
 
     @property
     def running(self) -> bool:
         return self.state is State.RUNNING
+
+    @property
+    def acquired(self) -> bool:
+        """Whether its master has it, so that it may be running."""
+        return self.state is State.RUNNING or self.state is State.ACQUIRED
 
     @property
     def guaranteed(self) -> bool:

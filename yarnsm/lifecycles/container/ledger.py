@@ -48,6 +48,9 @@ def close(container: RMContainer, ctx: Context) -> None:
     """Take an ended container off the books, and forget the oldest one beyond the limit."""
     if container.holds_resources:
         free(container, ctx)
+        if container.has_process and container.guaranteed:
+            container.node.dying[container.id] = container
+            container.node.used += container.allocation.resource
         ctx.emit(effects.FreeContainer(container.id, container.allocation))
     unlist(container)
     container.app.ended_containers[container.id] = None

@@ -31,7 +31,7 @@ def join_unhealthy(node: Node, event: events.Started, ctx: Context) -> None:
 def reconnect(node: Node, event: events.Reconnected, ctx: Context) -> None:
     """Its NodeManager restarted and kept its containers."""
     _take_details(node, event, ctx)
-    heartbeats.note_containers(node, [report.status for report in event.containers], ctx)
+    node.backlog += (heartbeats.sift(node, [report.status for report in event.containers], ctx),)
     for app_id in event.running_apps:
         heartbeats.note_running_app(node, app_id, ctx)
 
@@ -47,7 +47,9 @@ def reconnect_empty(node: Node, event: events.Reconnected, ctx: Context) -> None
 def take_heartbeat(node: Node, event: events.StatusUpdate, ctx: Context) -> None:
     note_health(node, event, ctx)
     status = event.status
-    heartbeats.note_containers(node, status.containers_statuses, ctx)
+    for news in *node.backlog, heartbeats.sift(node, status.containers_statuses, ctx):
+        heartbeats.pass_on(node, news, ctx)
+    node.backlog = ()
     if status.increased_containers:
         heartbeats.note_increases(node, status.increased_containers, ctx)
     if event.log_reports:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from attrs import define, field
 
@@ -11,6 +11,7 @@ from yarnsm.records import (
     ApplicationId,
     Container,
     ContainerId,
+    ContainerStatus,
     NodeAttribute,
     NodeId,
     OpportunisticContainersStatus,
@@ -23,7 +24,7 @@ from yarnsm.records import NodeState as State
 if TYPE_CHECKING:
     from yarnsm.lifecycles.container import RMContainer
 
-__all__ = ["Node", "Orders", "State"]
+__all__ = ["News", "Node", "Orders", "State"]
 
 
 @define
@@ -37,6 +38,11 @@ class Orders:
     updates: dict[ContainerId, Container] = field(factory=dict)
     decreases: dict[ContainerId, Container] = field(factory=dict)
     resize: bool = False
+
+
+class News(NamedTuple):
+    launched: list[ContainerId]
+    completed: list[tuple[ContainerId, ContainerStatus]]
 
 
 @define(eq=False, repr=False, kw_only=True)
@@ -54,9 +60,11 @@ class Node(YarnEntity):
     attributes: tuple[NodeAttribute, ...] = ()
     schedulable: bool = False
     used: Resource = Resource()
-    """By guaranteed containers."""
+    """By guaranteed containers, the dying ones included."""
     containers: dict[ContainerId, RMContainer] = field(factory=dict)
     """Those that have not ended, reserved ones included."""
+    dying: dict[ContainerId, RMContainer] = field(factory=dict)
+    """Killed or released while they ran. They fill the node until it says that they have gone."""
     running_apps: dict[ApplicationId, None] = field(factory=dict)
     orders: Orders | None = None
 
@@ -73,6 +81,8 @@ class Node(YarnEntity):
     # A node repeats itself in every heartbeat; these tell what is news.
     seen_running: dict[ContainerId, None] = field(factory=dict)
     seen_completed: dict[ContainerId, None] = field(factory=dict)
+    backlog: tuple[News, ...] = ()
+    """What it said on registering again, which waits for its next heartbeat."""
 
     @property
     def http_address(self) -> str:
@@ -81,6 +91,10 @@ class Node(YarnEntity):
     @property
     def available(self) -> Resource:
         return self.capability - self.used
+
+    def bury(self, container_id: ContainerId) -> None:
+        if dead := self.dying.pop(container_id, None):
+            self.used -= dead.allocation.resource
 
     def forget_app(self, app_id: ApplicationId) -> None:
         """Drop the completions that its master never lived to acknowledge."""

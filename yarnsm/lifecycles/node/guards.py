@@ -14,7 +14,7 @@ def unhealthy(node: Node, event: Started | StatusUpdate, view: View) -> bool:
 def drained(node: Node, event: StatusUpdate, view: View) -> bool:
     if node.running_apps or event.status.keep_alive_applications:
         return False
-    return not any(container.is_master for container in node.containers.values())
+    return not any(each.is_master for each in (*node.containers.values(), *node.dying.values()))
 
 
 def runs_no_apps(node: Node, event: Reconnected, view: View) -> bool:

@@ -9,7 +9,7 @@ from yarnsm.lifecycles.container import events as to_container
 from yarnsm.lifecycles.container import updates as container_updates
 from yarnsm.lifecycles.context import Context
 from yarnsm.lifecycles.node import events
-from yarnsm.lifecycles.node.entity import Node
+from yarnsm.lifecycles.node.entity import News, Node
 from yarnsm.records import (
     ApplicationId,
     Container,
@@ -30,8 +30,9 @@ def note_running_app(node: Node, app_id: ApplicationId, ctx: Context) -> None:
         node.next_orders().clean_up_apps[app_id] = None
 
 
-def note_containers(node: Node, statuses: Sequence[ContainerStatus], ctx: Context) -> None:
-    completed, running = [], 0
+def sift(node: Node, statuses: Sequence[ContainerStatus], ctx: Context) -> News:
+    """Pick out what the node has not said before."""
+    launched, completed, running = [], [], 0
     for status in statuses:
         container_id = status.container_id
         if container_id is None:
@@ -46,11 +47,21 @@ def note_containers(node: Node, statuses: Sequence[ContainerStatus], ctx: Contex
         elif status.state != ContainerState.C_NEW:
             running += 1
             if container_id not in node.seen_running:
-                _note_launch(node, container_id, ctx)
+                node.seen_running[container_id] = None
+                launched.append(container_id)
     if running < len(node.seen_running):
         completed += _vanished(node, statuses)
-    if completed:
-        _note_completions(node, completed, ctx)
+    return News(launched, completed)
+
+
+def pass_on(node: Node, news: News, ctx: Context) -> None:
+    for container_id in news.launched:
+        if container_id in node.containers:
+            ctx.send(to_container.Launched(container_id))
+        else:
+            ctx.send(events.CleanupContainer(node.id, container_id))
+    if news.completed:
+        _note_completions(node, news.completed, ctx)
 
 
 def note_increases(node: Node, increased: Iterable[Container], ctx: Context) -> None:
@@ -85,14 +96,6 @@ def _is_being_cleaned_up(node: Node, container_id: ContainerId) -> bool:
     )
 
 
-def _note_launch(node: Node, container_id: ContainerId, ctx: Context) -> None:
-    node.seen_running[container_id] = None
-    if container_id in node.containers:
-        ctx.send(to_container.Launched(container_id))
-    else:
-        ctx.send(events.CleanupContainer(node.id, container_id))
-
-
 def _vanished(
     node: Node, statuses: Iterable[ContainerStatus]
 ) -> list[tuple[ContainerId, ContainerStatus]]:
@@ -112,10 +115,12 @@ def _note_completions(
 ) -> None:
     untracked = []
     for container_id, status in completed:
+        node.bury(container_id)
         if container_id in node.seen_completed:
             continue
         node.seen_completed[container_id] = None
-        if container_id in node.containers:
+        if container := node.containers.get(container_id):
+            container.has_process = False
             ctx.send(to_container.Finished(container_id, status))
         else:
             untracked.append(container_id)

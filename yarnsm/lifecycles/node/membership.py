@@ -24,8 +24,12 @@ def leave(node: Node, ctx: Context) -> None:
         ctx.totals.nodes -= 1
         ctx.totals.capacity -= node.capability
         ctx.emit(effects.RemoveNode(node.id))
-    for container_id in node.containers:
-        ctx.send(to_container.Kill(container_id, to_container.NODE_LOST))
+    node.backlog = ()
+    for container_id in list(node.dying):
+        node.bury(container_id)
+    for container in node.containers.values():
+        container.has_process = False
+        ctx.send(to_container.Kill(container.id, to_container.NODE_LOST))
 
 
 def retire(node: Node, ctx: Context) -> None:

@@ -7,6 +7,9 @@
   <property><name>yarn.scheduler.capacity.node-locality-delay</name><value>0</value></property>
   <property><name>yarn.scheduler.capacity.per-node-heartbeat.maximum-offswitch-assignments</name><value>100</value></property>
 
+  <!-- Count cores as well as memory, as yarnsm does. -->
+  <property><name>yarn.scheduler.capacity.resource-calculator</name><value>org.apache.hadoop.yarn.util.resource.DominantResourceCalculator</value></property>
+
   <!-- Leave this machine's users and secrets alone. -->
   <property><name>hadoop.user.group.static.mapping.overrides</name><value>yarn=hadoop;alice=users;bob=users;carol=users;dr.who=</value></property>
   <property><name>hadoop.http.authentication.signature.secret.file</name><value>${hadoop.tmp.dir}/no-secret</value></property>
