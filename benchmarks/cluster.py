@@ -1,8 +1,8 @@
 """A busy cluster, played against a ResourceManager through its three public faces.
 
-Every node is full. In each of the cluster's seconds some containers end, every master calls
-allocate once (it hears of completions, asks for as many again, and starts what it is granted), and
-every node sends a heartbeat that lists its containers. Nothing waits for the wall clock.
+Every node is full, and asks are waiting. In each of the cluster's seconds some containers end,
+every master calls allocate once (it hears of completions, asks for as many again, and starts what
+it is granted), and every node sends a heartbeat that lists its containers. Nothing sleeps.
 tests/hadoop's Benchmark.java plays the same calls against Hadoop.
 
 To profile it: python -m cProfile -s tottime -m benchmarks.cluster [SECONDS [NODES [PER_SECOND]]]
@@ -56,7 +56,8 @@ class Shape:
 
     @property
     def share(self) -> int:
-        return self.nodes * self.slots // (self.services + self.jobs)
+        """How many containers each master wants: between them, two seconds' worth too many."""
+        return (self.nodes * self.slots + 2 * self.per_second) // (self.services + self.jobs)
 
 
 @define
@@ -77,7 +78,7 @@ class _Master:
 
 
 class BusyCluster:
-    """Making one registers the nodes and the masters, and fills the nodes."""
+    """Making one registers the nodes and the masters."""
 
     def __init__(self, rm: ResourceManager, shape: Shape) -> None:
         self.rm, self.shape = rm, shape
@@ -87,6 +88,8 @@ class BusyCluster:
         self._turns = cycle(self._nodes.values())
         kinds = [True] * shape.services + [False] * shape.jobs
         self._masters = [self._submit(is_service) for is_service in kinds]
+
+    def fill(self) -> None:
         self._exchange()  # ask and allocate
         self._exchange()  # acquire and run
 
@@ -106,13 +109,12 @@ class BusyCluster:
     def verify(self) -> None:
         """The ResourceManager must have seen all that the masters and the nodes did."""
         metrics = self.rm.metrics()
-        unheard = sum(len(node.ended) for node in self._nodes.values())
         seen = {state: n for (kind, state), n in metrics.entered.items() if kind == "container"}
         check("invalid events", dict(metrics.invalid_events), {})
         check("containers acquired", seen.get("ACQUIRED"), self.started)
         check("containers run", seen.get("RUNNING"), self.started)
         running = sum(len(node.running) for node in self._nodes.values())
-        check("containers completed", seen.get("COMPLETED", 0), self.started - running - unheard)
+        check("containers completed", seen.get("COMPLETED", 0), self.started - running)
         check("jobs finished", metrics.entered.get(("app", "FINISHED"), 0), self.finished_jobs)
 
     def _register(self, id: NodeId) -> _Node:
@@ -172,33 +174,40 @@ class BusyCluster:
 
 
 @contextmanager
-def logging_to(path: Path) -> Iterator[None]:
+def logging_to_a_file() -> Iterator[Path]:
     """Log at INFO in Hadoop's layout. Each line is flushed, as log4j does by default."""
-    logger, handler = logging.getLogger("yarnsm"), logging.FileHandler(path, "w", "utf-8")
-    handler.setFormatter(logging.Formatter("%(asctime)s %(levelname)s %(name)s: %(message)s"))
-    level = logger.level
-    logger.setLevel(logging.INFO)
-    logger.addHandler(handler)
-    try:
-        yield
-    finally:
-        logger.removeHandler(handler)
-        logger.setLevel(level)
-        handler.close()
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder, "resourcemanager.log")
+        logger, handler = logging.getLogger("yarnsm"), logging.FileHandler(path, "w", "utf-8")
+        handler.setFormatter(logging.Formatter("%(asctime)s %(levelname)s %(name)s: %(message)s"))
+        level = logger.level
+        logger.setLevel(logging.INFO)
+        logger.addHandler(handler)
+        try:
+            yield path
+        finally:
+            logger.removeHandler(handler)
+            logger.setLevel(level)
+            handler.close()
+
+
+def check_log(path: Path, completed: int, shape: Shape) -> None:
+    """The log must show all that masters heard of, and the last second's, which they will next."""
+    with path.open("rb") as log:
+        logged = sum(line.endswith(b"from RUNNING to COMPLETED\n") for line in log)
+    check("completions in the log", logged, completed + shape.per_second)
 
 
 @contextmanager
 def busy_cluster(shape: Shape) -> Iterator[BusyCluster]:
     """A full cluster in its steady state, on a ResourceManager with every default."""
-    with (
-        tempfile.TemporaryDirectory() as folder,
-        logging_to(Path(folder, "resourcemanager.log")),
-        ResourceManager() as rm,
-    ):
+    with logging_to_a_file() as log, ResourceManager() as rm:
         cluster = BusyCluster(rm, shape)
-        cluster.run(4)  # from a container's end to its successor's start
+        cluster.fill()
+        cluster.run(2)  # until masters hear of completions
         yield cluster
         cluster.verify()
+        check_log(log, cluster.completed, shape)
 
 
 def main(seconds: int = 20, nodes: int = 1000, per_second: int = 1000) -> None:
