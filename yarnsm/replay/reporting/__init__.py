@@ -1,0 +1,41 @@
+"""Hadoop's reports, built from any log that can be replayed.
+
+An engine's event log is run again (`from_engine`). Of any other log a `story` is told, and the
+report gets the fields that the story shows (`applications`, `containers`, `nodes`).
+"""
+
+from __future__ import annotations
+
+import os
+import warnings
+from collections.abc import Iterable
+from datetime import datetime
+from typing import Any
+
+from yarnsm.machine import Chart
+from yarnsm.replay.reporting.lookup import look_up
+from yarnsm.replay.reporting.request import Report, Request, YarnId
+
+__all__ = ["report"]
+
+
+def report(
+    id: YarnId | str,
+    *paths: str | os.PathLike[str],
+    at: datetime | int | str | None = None,
+    status: bool = False,
+    machine: str | None = None,
+    charts: Iterable[Chart[Any, Any]] = (),
+) -> Report:
+    """The report of an application, attempt, container or node, at the logs' end or `at` a time.
+
+    It is exact from an engine's event log. From any other, what the log doesn't show is None.
+    A container gives a ContainerReport; or a ContainerStatus, if `status` asks for that or only
+    its node knows it. `machine` and `charts` are as for `replay`.
+
+    Warns if the logs give cause for doubt, and raises YarnsmError if they don't show the entity.
+    """
+    answer = look_up(Request.of(id, at, status, machine, charts), paths)
+    for doubt in answer.doubts:
+        warnings.warn(doubt, stacklevel=2)
+    return answer.report

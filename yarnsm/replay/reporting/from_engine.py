@@ -1,0 +1,156 @@
+"""Exact reports: an engine's event log is run again up to the moment, and the entity is asked."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from datetime import timedelta, timezone
+from types import SimpleNamespace
+from typing import Any, cast
+
+from yarnsm import reports
+from yarnsm.engine import Engine
+from yarnsm.engine.eventlog import Header, RecordedInput, RecordedStep, is_header, read_line
+from yarnsm.engine.rerun import Rerun
+from yarnsm.errors import YarnsmError
+from yarnsm.lifecycles.context import View
+from yarnsm.records import ApplicationAttemptId, ApplicationId, ContainerId, NodeId
+from yarnsm.replay.bare.json_objects import is_remark
+from yarnsm.replay.reporting.moment import milliseconds
+from yarnsm.replay.reporting.request import Answer, Report, Request
+from yarnsm.replay.sources import Source, UnreadableError
+from yarnsm.replay.sources.text import text_lines
+
+_MACHINES: Mapping[type, Sequence[str]] = {
+    ApplicationId: ["app"],
+    ApplicationAttemptId: ["attempt"],
+    ContainerId: ["container", "nm-container"],
+    NodeId: ["node"],
+}
+_MOST_DOUBTS = 3
+
+
+def is_engine_log(source: Source) -> bool:
+    try:
+        head = next(source.heads(), b"")
+    except UnreadableError:
+        return False
+    return any(is_header(line.lstrip("\0\ufeff")) for line in text_lines(iter([head])))
+
+
+def from_engine_logs(request: Request, sources: Iterable[Source]) -> Answer | None:
+    parts = [part for source in sources for part in _parts(source, request)]
+    parts.sort(key=lambda part: part.engine.now)
+    machines = _MACHINES.get(type(request.id), ())
+    for machine in reversed(machines) if request.status else machines:
+        # Each restart has an engine of its own, and the last that knew the entity knows best.
+        for part in reversed(parts):
+            if (entity := part.seen.get(machine)) is not None:
+                return Answer(_build(entity, part.view(), request), part.doubts)
+    return None
+
+
+def _build(entity: Any, view: View, request: Request) -> Report:
+    match entity.machine:
+        case "app":
+            return reports.application_report(entity, view)
+        case "attempt":
+            return reports.attempt_report(entity)
+        case "node":
+            return reports.node_report(entity)
+        case "container" if not request.status:
+            return reports.container_report(entity)
+    return reports.container_status(entity)
+
+
+def _parts(source: Source, request: Request) -> Iterator[_Part]:
+    part = None
+    for line, entry in _entries(source):
+        if isinstance(entry, Header):
+            if part:
+                yield part.finish()
+            part = _Part(entry, request)
+        elif part and (problem := entry if isinstance(entry, str) else part.feed(entry)):
+            part.doubt(f"{source.name}:{line}: the report may not be exact: {problem}")
+    if part:
+        yield part.finish()
+
+
+def _entries(source: Source) -> Iterator[tuple[int, Header | RecordedInput | RecordedStep | str]]:
+    """Each line's entry, or why it can't be read."""
+    line = 0
+    try:
+        for line, text in enumerate(text_lines(source.blocks()), start=1):
+            if not (text := text.strip("\0\ufeff \t\r\n")) or is_remark(text):
+                continue
+            try:
+                yield line, read_line(text)
+            except (YarnsmError, TypeError, ValueError) as error:  # Settings checks its own fields
+                if is_header(text) and text.endswith("}"):
+                    raise YarnsmError(f"{source.name}: line {line}: {error}") from error
+                yield line, str(error)
+    except UnreadableError as error:
+        yield line + 1, str(error)
+
+
+class _Part:
+    """What one engine wrote, run again as far as the moment."""
+
+    def __init__(self, header: Header, request: Request) -> None:
+        self._rerun = Rerun(header, request.charts)
+        self.engine = self._rerun.engine
+        self.seen: dict[str, Any] = {}
+        """The entity in each machine, kept since an engine forgets what ended long ago."""
+        self.doubts: list[str] = []
+        zone = timezone(timedelta(minutes=header.settings.utc_offset_minutes))
+        self._until = milliseconds(request.at, zone)
+        self._id = request.id
+        self._entities = _entities(self.engine)
+        self._machines = _MACHINES.get(type(request.id), ())
+        self._stopped = False
+
+    def feed(self, entry: RecordedInput | RecordedStep) -> str | None:
+        if self._stopped:
+            return None
+        if (
+            isinstance(entry, RecordedInput)
+            and self._until is not None
+            and entry.time > self._until
+        ):
+            if entry.after is None:  # else that input overtook the queue, which was still waiting
+                self.finish()
+            self._stopped = True
+            return None
+        difference = self._rerun.feed(entry)
+        self._look()
+        return difference
+
+    def finish(self) -> _Part:
+        if not self._stopped:
+            self._rerun.unrecorded()
+            self._look()
+        return self
+
+    def doubt(self, message: str) -> None:
+        if not self._stopped and len(self.doubts) < _MOST_DOUBTS:
+            self.doubts.append(message)
+
+    def view(self) -> View:
+        """The engine as seen at the moment, up to which resource-seconds go on adding up."""
+        engine = self.engine
+        now = engine.now if self._until is None else self._until
+        return cast(View, SimpleNamespace(**vars(engine), now=now))
+
+    def _look(self) -> None:
+        for machine in self._machines:
+            if (entity := self._entities[machine].get(self._id)) is not None:
+                self.seen[machine] = entity
+
+
+def _entities(engine: Engine) -> Mapping[str, Mapping[Any, Any]]:
+    return {
+        "app": engine.apps,
+        "attempt": engine.attempts,
+        "container": engine.containers,
+        "nm-container": engine.nm_containers,
+        "node": engine.nodes,
+    }
