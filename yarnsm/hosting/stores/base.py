@@ -53,14 +53,15 @@ class MemoryStore:
         return Snapshot(self._epochs - 1, list(self._applications.values()), attempts)
 
     def write(self, changes: Sequence[Change]) -> None:
+        if not self._in_use:
+            raise StoreError("the store is not open")
         for change in changes:
             match change:
                 case SaveApplication():
                     self._applications[change.id] = change.stored
                 case SaveAttempt():
-                    self._attempts.setdefault(change.id.application_id, {})[change.id] = (
-                        change.stored
-                    )
+                    attempts = self._attempts.setdefault(change.id.application_id, {})
+                    attempts[change.id] = change.stored
                 case DeleteAttempt():
                     self._attempts.get(change.id.application_id, {}).pop(change.id, None)
                 case DeleteApplication():

@@ -13,7 +13,9 @@ from yarnsm.hosting.stores.base import Change, StateStore
 class StoreWriter:
     def __init__(self, store: StateStore) -> None:
         self._store = store
-        self._turn = threading.RLock()
+        # Not a plain lock: a thread whose changes are written must not queue behind the next write.
+        self._turn = threading.Condition()
+        self._writer: int | None = None
         self._unwritten: deque[Change] = deque()
         self._open = True
         self.queued = 0
@@ -27,25 +29,39 @@ class StoreWriter:
     def flush(self, upto: int, confirm: Callable[[Sequence[Change]], None]) -> None:
         """See that the first `upto` changes are written, and `confirm` each batch in order."""
         with self._turn:
+            self._turn.wait_for(lambda: self.confirmed >= upto or self._is_free())
             if self.confirmed >= upto:  # another thread's commit took them along
                 return
             if not self._open:
                 raise StoreError("the state store was closed before this was saved")
-            batch = [self._unwritten.popleft() for _ in range(len(self._unwritten))]
-            try:
-                self._store.write(batch)
-            except BaseException as error:
-                self._unwritten.extendleft(reversed(batch))
-                if isinstance(error, StoreError) or not isinstance(error, Exception):
-                    raise
-                raise StoreError(f"the state store failed: {error!r}") from error
-            try:
-                confirm(batch)
-            finally:
+            self._writer = threading.get_ident()
+        batch: Sequence[Change] = ()
+        try:
+            batch = self._write()
+            confirm(batch)
+        finally:
+            with self._turn:
                 self.confirmed += len(batch)
+                self._writer = None
+                self._turn.notify_all()
 
     def close(self) -> None:
         with self._turn:
+            self._turn.wait_for(self._is_free)
             if self._open:
                 self._open = False
                 self._store.close()
+
+    def _is_free(self) -> bool:
+        return self._writer in (None, threading.get_ident())  # an observer may close from `confirm`
+
+    def _write(self) -> Sequence[Change]:
+        batch = [self._unwritten.popleft() for _ in range(len(self._unwritten))]
+        try:
+            self._store.write(batch)
+        except BaseException as error:
+            self._unwritten.extendleft(reversed(batch))
+            if isinstance(error, StoreError) or not isinstance(error, Exception):
+                raise
+            raise StoreError(f"the state store failed: {error!r}") from error
+        return batch

@@ -1,0 +1,61 @@
+"""SIGKILL at seeded points of a busy workload: in a step, and before, during and after a commit."""
+
+import json
+import os
+import subprocess
+import sys
+from collections import defaultdict
+from pathlib import Path
+
+import pytest
+
+pytestmark = pytest.mark.skipif(not hasattr(os, "fork"), reason="needs fork and SIGKILL")
+
+WORKLOAD = Path(__file__).parent / "stores" / "crashing.py"
+
+
+def diary_of(folder, kills, store):
+    subprocess.run([sys.executable, WORKLOAD, folder, str(kills), store], check=True, timeout=600)
+    return [json.loads(line) for line in (folder / "diary").read_text().splitlines()]
+
+
+def broken_promises(diary):
+    acknowledged, ended, shown, broken = set(), set(), {}, defaultdict(set)
+    over = set()  # shown to have ended, in an earlier life
+    for entry in diary:
+        match entry:
+            case {"what": "started", "known": known}:
+                broken["lost"] |= acknowledged - set(known)
+                over = set(shown)
+            case {"what": "acknowledged", "id": app_id}:
+                acknowledged.add(app_id)
+                broken["came back to life"] |= {app_id} & over
+            case {"what": "ended", "id": app_id}:
+                broken["ended twice"] |= {app_id} & (ended | over)
+                ended.add(app_id)
+            case {"what": "shown", "id": app_id, "ending": ending}:
+                acknowledged.add(app_id)
+                if shown.setdefault(app_id, ending) != ending:
+                    broken["changed its ending"].add(app_id)
+    broken["never ended"] = acknowledged - set(shown)
+    return {fault: sorted(ids) for fault, ids in broken.items() if ids}
+
+
+def test_no_application_is_lost_or_ends_twice_and_every_one_ends(tmp_path):
+    diary = diary_of(tmp_path, 56, "SQLiteStore")
+    assert broken_promises(diary) == {}
+    assert sum(entry["what"] == "started" for entry in diary) == 57
+    endings = {entry["id"]: entry["ending"][0] for entry in diary if entry["what"] == "shown"}
+    assert len(endings) > 100
+    assert set(endings.values()) == {"FINISHED", "FAILED", "KILLED"}
+
+
+@pytest.mark.parametrize(
+    ("store", "faults"),
+    [
+        ("WriteBehindStore", {"lost", "never ended"}),
+        ("EndlessStore", {"came back to life", "ended twice", "changed its ending"}),
+    ],
+)
+def test_a_store_that_breaks_its_promise_is_caught(tmp_path, store, faults):
+    assert faults <= broken_promises(diary_of(tmp_path, 12, store)).keys()
