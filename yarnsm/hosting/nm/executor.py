@@ -23,7 +23,7 @@ class Exit(NamedTuple):
 
 
 class Executor(Protocol):
-    """No method waits for a process. Calls come one at a time, under the NodeManager's lock."""
+    """Only `close` may wait for a process. Calls come one at a time."""
 
     def localize(self, container_id: ContainerId, link: str, resource: LocalResource) -> str:
         """Put a resource in the container's folder and return where it is, or raise."""
@@ -47,4 +47,4 @@ class Executor(Protocol):
         """Remove the container's folder."""
 
     def close(self) -> None:
-        """Kill whatever is left."""
+        """Wait out any grace, and kill whatever is left. One more `poll` follows."""

@@ -1,29 +1,34 @@
-"""Containers as real processes on this machine, each in a process group of its own. POSIX only."""
+"""Containers as real processes on this machine, each in a session of its own. POSIX only."""
 
 from __future__ import annotations
 
 import os
+import re
+import shlex
 import shutil
 import signal
 import subprocess
 import sys
 import time
+from contextlib import suppress
 from pathlib import Path
 
 from attrs import define
 
 from yarnsm.hosting.nm import watchdog
 from yarnsm.hosting.nm.executor import Exit
+from yarnsm.hosting.nm.folder import WorkFolder
 from yarnsm.records import (
     Container,
     ContainerId,
     ContainerLaunchContext,
     LocalResource,
-    LocalResourceType,
     SignalContainerCommand,
 )
 
 _OUTPUT_KEPT = 4096
+_NAP = 0.005
+_VARIABLE = re.compile(r"\{\{([A-Za-z_]\w*)\}\}")
 _INHERITED = ("PATH", "LANG", "TZ", "HOME", "JAVA_HOME")
 _SIGNALS = {
     SignalContainerCommand.OUTPUT_THREAD_DUMP: "SIGQUIT",
@@ -44,7 +49,8 @@ class _Process:
 class LocalExecutor:
     """Under `folder`, a container works in work/ID and writes logs/ID/stdout and stderr.
 
-    The logs stay after it ends. Memory and cores are not enforced, and there is no sandbox.
+    The logs stay after it ends. Hadoop's {{NAME}}, <LOG_DIR> and <CPS> are filled in, in commands
+    and in the environment. Memory and cores are not enforced, and there is no sandbox.
     """
 
     def __init__(self, folder: str | os.PathLike[str]) -> None:
@@ -52,6 +58,8 @@ class LocalExecutor:
             raise OSError("LocalExecutor needs process groups, which this system has not")
         self.folder = Path(folder).absolute()
         self._processes: dict[ContainerId, _Process] = {}
+        self._folders: dict[ContainerId, WorkFolder] = {}
+        self._exits: list[Exit] = []
         self._watchdog: subprocess.Popen[bytes] | None = None
 
     def work_folder(self, container_id: ContainerId) -> Path:
@@ -61,41 +69,25 @@ class LocalExecutor:
         return self.folder / "logs" / str(container_id)
 
     def localize(self, container_id: ContainerId, link: str, resource: LocalResource) -> str:
-        url, work = resource.resource, self.work_folder(container_id)
-        if url is None or not url.file or url.scheme not in (None, "", "file"):
-            raise ValueError(f"{link}: only file: resources can be localized here")
-        target = Path(os.path.normpath(work / link))
-        if work not in target.parents:
-            raise ValueError(f"the link name {link!r} leads out of the container's folder")
-        source = Path(url.file)
-        target.parent.mkdir(parents=True, exist_ok=True)
-        if source.is_dir():
-            shutil.copytree(source, target, dirs_exist_ok=True)
-        elif resource.type == LocalResourceType.ARCHIVE:
-            zipped = source.suffix in (".zip", ".jar")
-            if zipped:
-                shutil.unpack_archive(source, target, "zip")
-            else:
-                shutil.unpack_archive(source, target, filter="data")
-        else:
-            target.unlink(missing_ok=True)  # an older version may be running from it
-            shutil.copy(source, target)
-        return str(target)
+        return str(self._folder(container_id).fetch(link, resource))
 
     def start(self, container: Container, context: ContainerLaunchContext) -> None:
         work, logs = self.work_folder(container.id), self.log_folder(container.id)
-        for folder in (work, logs):
-            folder.mkdir(parents=True, exist_ok=True)
-        environment = {
-            **{name: os.environ[name] for name in _INHERITED if name in os.environ},
-            **context.environment,
+        self._folder(container.id).prepare(context.local_resources)
+        logs.mkdir(parents=True, exist_ok=True)
+        own = {
             "CONTAINER_ID": str(container.id),
             "NM_HOST": container.node_id.host,
             "NM_PORT": str(container.node_id.port),
             "LOG_DIRS": str(logs),
             "PWD": str(work),
         }
-        command = " ".join(context.command).replace("<LOG_DIR>", str(logs))
+        environment = {name: os.environ[name] for name in _INHERITED if name in os.environ} | own
+        for name, value in context.environment.items():
+            value = _VARIABLE.sub(lambda used: environment.get(used[1], ""), value)
+            environment[name] = own.get(name) or _fill_in(value, str(logs))
+        command = _VARIABLE.sub(r"${\1}", " ".join(context.command))
+        command = _fill_in(command, shlex.quote(str(logs)))
         with (logs / "stdout").open("ab") as stdout, (logs / "stderr").open("ab") as stderr:
             stderr_start = stderr.tell()
             child = subprocess.Popen(
@@ -126,7 +118,31 @@ class LocalExecutor:
         self._send(container_id, signal.Signals[_SIGNALS[command]])
 
     def poll(self) -> list[Exit]:
-        exits = []
+        if self._processes:
+            self._watched()
+        self._collect()
+        exits, self._exits = self._exits, []
+        return exits
+
+    def clean_up(self, container_id: ContainerId) -> None:
+        if folder := self._folders.pop(container_id, None):
+            folder.remove()
+
+    def close(self) -> None:
+        for container_id in self._processes:
+            self.stop(container_id, grace=0)
+        while self._processes:
+            time.sleep(_NAP)
+            self._collect()
+        for container_id in list(self._folders):
+            self.clean_up(container_id)
+        self._dismiss_watchdog()
+
+    def _folder(self, container_id: ContainerId) -> WorkFolder:
+        new = WorkFolder(self.work_folder(container_id), self.folder / "files" / str(container_id))
+        return self._folders.setdefault(container_id, new)
+
+    def _collect(self) -> None:
         for container_id, process in list(self._processes.items()):
             in_grace = process.kill_at is not None and time.monotonic() < process.kill_at
             if process.kill_at is not None and not in_grace:
@@ -134,47 +150,41 @@ class LocalExecutor:
             code = process.child.poll()
             if code is None or (in_grace and self._send(container_id, 0)):
                 continue
+            self._send(container_id, signal.SIGKILL)  # its children do not outlive it
+            del self._processes[container_id]
+            self._tell_watchdog(f"-{process.child.pid}")
             output = self._stderr_tail(container_id, process.stderr_start)
-            self._reap(container_id)
-            exits.append(Exit(container_id, 128 - code if code < 0 else code, output))
-        return exits
+            self._exits.append(Exit(container_id, 128 - code if code < 0 else code, output))
 
-    def clean_up(self, container_id: ContainerId) -> None:
-        shutil.rmtree(self.work_folder(container_id), ignore_errors=True)
-
-    def close(self) -> None:
-        for container_id in list(self._processes):
-            self._reap(container_id)
-            self.clean_up(container_id)
-        if self._watchdog is not None:
-            self._watchdog.communicate()
-            self._watchdog = None
+    def _send(self, container_id: ContainerId, number: int) -> bool:
+        """Signal all its processes, and say whether any was left."""
+        process = self._processes.get(container_id)
+        return process is not None and watchdog.signal_session(process.child.pid, number)
 
     def _watched(self) -> subprocess.Popen[bytes]:
-        if self._watchdog is None:
+        if self._watchdog is None or self._watchdog.poll() is not None:
+            self._dismiss_watchdog()
             self._watchdog = subprocess.Popen(
-                [sys.executable, "-I", "-S", watchdog.__file__],
+                [sys.executable, "-I", "-S", watchdog.__file__, str(os.getpid())],
                 stdin=subprocess.PIPE,
                 stdout=subprocess.DEVNULL,
                 bufsize=0,
                 start_new_session=True,  # out of reach of the terminal's Ctrl-C
             )
+            for process in self._processes.values():
+                self._tell_watchdog(f"+{process.child.pid}")
         return self._watchdog
 
-    def _send(self, container_id: ContainerId, number: int) -> bool:
-        """Signal the whole group, and say whether any of it was left."""
-        try:
-            os.killpg(self._processes[container_id].child.pid, number)
-        except (KeyError, ProcessLookupError, PermissionError):
-            return False
-        return True
+    def _tell_watchdog(self, line: str) -> None:
+        if self._watchdog is not None and self._watchdog.stdin is not None:
+            with suppress(BrokenPipeError):  # the next one is told everything
+                self._watchdog.stdin.write(f"{line}\n".encode())
 
-    def _reap(self, container_id: ContainerId) -> None:
-        self._send(container_id, signal.SIGKILL)  # its children do not outlive it
-        child = self._processes.pop(container_id).child
-        child.wait()
-        if pipe := self._watched().stdin:
-            pipe.write(f"-{child.pid}\n".encode())
+    def _dismiss_watchdog(self) -> None:
+        if self._watchdog is not None:
+            self._watchdog.kill()
+            self._watchdog.communicate()
+            self._watchdog = None
 
     def _stderr_tail(self, container_id: ContainerId, start: int) -> str:
         try:
@@ -183,3 +193,7 @@ class LocalExecutor:
                 return file.read(_OUTPUT_KEPT).decode(errors="replace")
         except OSError:  # it removed its own log
             return ""
+
+
+def _fill_in(text: str, log_folder: str) -> str:
+    return text.replace("<CPS>", os.pathsep).replace("<LOG_DIR>", log_folder)

@@ -98,14 +98,15 @@ class NodeManager:
                 welcome = self.tracker.register_node_manager(registration)
                 if welcome.node_action == p.NodeAction.SHUTDOWN:
                     return self._shut_down(welcome.diagnostics_message)
-                self._status.note_registration(welcome)
+                with self._call():
+                    self._status.note_registration(welcome)
             with self._call():
                 request = self._status.heartbeat()
             response = self.tracker.node_heartbeat(request)
             if response.node_action == p.NodeAction.SHUTDOWN:
                 return self._shut_down(response.diagnostics_message)
             with self._call():
-                self._status.obey(request, response)
+                self._status.obey(response)
         finally:
             self._talking.release()
         return None
@@ -119,6 +120,7 @@ class NodeManager:
     ) -> None:
         app_id, send = container.id.application_id, self._driver.send
         with self._call():
+            self._require_running()
             if container.node_id != self.id:
                 raise YarnError(f"{container.id} is for {container.node_id}, not {self.id}")
             self._status.admit(container.id)
@@ -171,12 +173,14 @@ class NodeManager:
             self._driver.send(input)
 
     def close(self) -> None:
-        """Kill every container, and leave the cluster."""
+        """Stop every container, which takes `kill_delay` at most, and leave the cluster."""
         registered = self._status.registered and self.stopped is None
-        self._shut_down("it was closed")
-        if registered:
-            with suppress(StoppedError):
-                self.tracker.unregister_node_manager(p.UnRegisterNodeManagerRequest(self.id))
+        try:
+            self._shut_down("it was closed")
+        finally:
+            if registered:
+                with suppress(StoppedError):
+                    self.tracker.unregister_node_manager(p.UnRegisterNodeManagerRequest(self.id))
 
     def __enter__(self) -> Self:
         return self
@@ -187,19 +191,24 @@ class NodeManager:
     def _shut_down(self, reason: str | None) -> None:
         with self._lock:
             if self.stopped is None:
-                self.stopped = reason or "the ResourceManager told it to"
-                self._runner.executor.close()
+                with self._call():
+                    self.stopped = reason or "the ResourceManager told it to"
+                    self._runner.shut_down()
+
+    def _require_running(self) -> None:
+        if self.stopped is not None:
+            raise StoppedError(f"NodeManager {self.id} has stopped: {self.stopped}")
 
     @contextmanager
     def _call(self) -> Iterator[None]:
         with self._lock:
-            if self.stopped is not None:
-                raise StoppedError(f"NodeManager {self.id} has stopped: {self.stopped}")
+            if not self._depth:  # an observer may still look while it shuts down
+                self._require_running()
             self._depth += 1
             try:
                 if self._depth == 1:
                     self._driver.begin()
-                    self._runner.poll()
+                    self._driver.guard(self._runner.poll)
                 yield
             finally:
                 self._depth -= 1

@@ -41,9 +41,17 @@ class Runner:
 
     def poll(self) -> None:
         for exited in self.executor.poll():
-            self.running.pop(exited.container_id, None)
-            self._report(exited)
+            if exited.container_id in self.running:
+                del self.running[exited.container_id]
+                self._report(exited)
         self._start_waiting()
+
+    def shut_down(self) -> None:
+        for app_id in list(self.driver.engine.nm_apps):
+            self.driver.answer(nm_app.FinishApplication(app_id, "Application killed on shutdown"))
+        self.waiting.clear()
+        self.executor.close()
+        self.poll()
 
     def is_opportunistic(self, container_id: ContainerId) -> bool:
         kind = self.containers[container_id].allocation.execution_type
@@ -98,13 +106,15 @@ class Runner:
 
     def _start_waiting(self) -> None:
         for container_id in sorted(self.waiting, key=self.is_opportunistic):
-            if container_id in self.running:  # its last process is still going down
+            # Its last process may still be going down, or an observer may just have stopped it.
+            if container_id in self.running or container_id not in self.waiting:
                 continue
             if not self.is_opportunistic(container_id):
                 self._make_room(container_id)
             elif not self.size_of([*self.running, container_id]).fits_in(self.capability):
                 return
-            self._start(self.waiting.pop(container_id))
+            if effect := self.waiting.pop(container_id, None):
+                self._start(effect)
 
     def _make_room(self, container_id: ContainerId) -> None:
         """A guaranteed container never waits. The newest opportunistic ones give way to it."""

@@ -14,6 +14,7 @@ from yarnsm.lifecycles.nm_container import NMContainer, State
 from yarnsm.records import (
     Container,
     ContainerId,
+    ContainerState,
     ExitStatus,
     NodeHealthStatus,
     NodeId,
@@ -31,17 +32,22 @@ class StatusReporter:
         self._id, self._runner, self._driver = node_id, runner, runner.driver
         self._engine = runner.driver.engine
         self._capability = runner.capability
+        if isinstance(labels, str):
+            raise TypeError(f"expected a list of labels, not the single string {labels!r}")
         self._labels = [NodeLabel(name) for name in labels] or None
         self._health = NodeHealthStatus(True, "", self._driver.now)
         self._response_id = 0
-        self._due_at = self._driver.monotonic
+        self._interval = self._engine.settings.heartbeat_interval
+        self._sent_at = self._driver.monotonic
+        self._has_news = True
         self._increased: dict[ContainerId, Container] = {}
+        self._unanswered: p.NodeHeartbeatRequest | None = None
         self._ended: dict[ContainerId, None] = {}
         self.registered = False
         self._engine.on_enter(State.DONE, lambda container, step: self._hurry())
 
     def is_due(self) -> bool:
-        return self._driver.monotonic >= self._due_at
+        return self._has_news or self._driver.monotonic >= self._sent_at + self._interval
 
     def set_health(self, healthy: bool, report: str) -> None:
         self._health = NodeHealthStatus(healthy, report, self._driver.now)
@@ -59,7 +65,7 @@ class StatusReporter:
         self._driver.send(nm_container.UpdateContainerToken(container.id, allocation))
 
     def registration(self) -> p.RegisterNodeManagerRequest:
-        self._due_at = self._driver.monotonic + self._engine.settings.heartbeat_interval
+        self._note_sending()
         return p.RegisterNodeManagerRequest(
             self._id,
             self._capability,
@@ -72,12 +78,12 @@ class StatusReporter:
         )
 
     def note_registration(self, response: p.RegisterNodeManagerResponse) -> None:
-        self.registered, self._response_id = True, 0
+        self.registered, self._response_id, self._unanswered = True, 0, None
         self._runner.capability = response.resource or self._capability
 
     def heartbeat(self) -> p.NodeHeartbeatRequest:
         """A completed container is in every heartbeat until the answer says to forget it."""
-        self._due_at = self._driver.monotonic + self._engine.settings.heartbeat_interval
+        self._note_sending()
         status = NodeStatus(
             self._id,
             self._response_id,
@@ -86,17 +92,22 @@ class StatusReporter:
             increased_containers=list(self._increased.values()),
             opportunistic_containers_status=self._opportunistic_status(),
         )
-        return p.NodeHeartbeatRequest(status)
+        request = p.NodeHeartbeatRequest(status)
+        self._unanswered = self._unanswered or request
+        return request
 
-    def obey(self, request: p.NodeHeartbeatRequest, response: p.NodeHeartbeatResponse) -> None:
+    def obey(self, response: p.NodeHeartbeatResponse) -> None:
+        # After a lost answer, the tracker repeats it and reads nothing. Only the first try counts.
+        heard, self._unanswered = self._unanswered, None
+        assert heard is not None
         if response.node_action == p.NodeAction.RESYNC:
             self.registered = False
             self._hurry()
             return
         self._response_id = response.response_id or 0
-        for told in request.node_status.increased_containers:
-            if self._increased.get(told.id) is told:
-                del self._increased[told.id]
+        if (interval := response.next_heart_beat_interval or 0) > 0:
+            self._interval = interval
+        self._note_heard(heard.node_status)
         if response.resource is not None:
             self._runner.capability = response.resource
         if (limit := response.container_queuing_limit) and limit.max_queue_length is not None:
@@ -105,11 +116,20 @@ class StatusReporter:
         for app_id in response.applications_to_cleanup:
             self._driver.answer(nm_app.FinishApplication(app_id))
 
+    def _note_heard(self, status: NodeStatus) -> None:
+        for told in status.increased_containers:
+            if self._increased.get(told.id) is told:
+                del self._increased[told.id]
+        for each in status.containers_statuses:
+            if each.container_id is not None and each.state == ContainerState.C_COMPLETE:
+                app = self._engine.nm_apps.get(each.container_id.application_id)
+                if app is None:  # no master is left to acknowledge it
+                    self._forget(each.container_id)
+
     def _obey_container_orders(self, response: p.NodeHeartbeatResponse) -> None:
         containers, answer = self._engine.nm_containers, self._driver.answer
         for container_id in response.containers_to_be_removed_from_nm:
-            answer(nm_container.Forget(container_id))
-            self._remember(container_id)
+            self._forget(container_id)
         for container_id in response.containers_to_cleanup:
             status = ExitStatus.KILLED_BY_RESOURCEMANAGER.value
             answer(
@@ -123,19 +143,21 @@ class StatusReporter:
         for allocation in response.containers_to_update:
             if allocation.id in containers:
                 self.update(containers[allocation.id], allocation)
-        finished = set(response.applications_to_cleanup)
-        for container in list(containers.values()) if finished else ():
-            if container.id.application_id in finished and container.state is State.DONE:
-                answer(nm_container.Forget(container.id))  # no master is left to acknowledge it
-                self._remember(container.id)
+
+    def _forget(self, container_id: ContainerId) -> None:
+        self._driver.answer(nm_container.Forget(container_id))
+        self._remember(container_id)
 
     def _remember(self, container_id: ContainerId) -> None:
         self._ended[container_id] = None
         if len(self._ended) > _REMEMBERED:
             del self._ended[next(iter(self._ended))]
 
+    def _note_sending(self) -> None:
+        self._sent_at, self._has_news = self._driver.monotonic, False
+
     def _hurry(self) -> None:
-        self._due_at = self._driver.monotonic
+        self._has_news = True
 
     def _opportunistic_status(self) -> OpportunisticContainersStatus | None:
         runner = self._runner

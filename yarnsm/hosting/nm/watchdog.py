@@ -1,22 +1,45 @@
-"""A process that kills the containers' process groups if their NodeManager dies, however it does.
+"""A process that kills the containers if their NodeManager dies, however it does.
 
-It reads "+GROUP" and "-GROUP" lines, and acts when the pipe closes. Run as a script.
+Run as a script, with the NodeManager's process id. It reads "+SESSION" and "-SESSION" lines.
 """
 
-import contextlib
 import os
+import select
 import signal
 import sys
+from contextlib import suppress
+
+_PATIENCE = 0.5
 
 
-def watch() -> None:
-    groups: set[int] = set()
-    for line in sys.stdin:
-        (groups.add if line.startswith("+") else groups.discard)(int(line[1:]))
+def signal_session(session: int, number: int) -> bool:
+    """Signal every process group of a session, and say whether there was one."""
+    groups, found = {session}, False
+    # `timeout` and job control make groups of their own. Without /proc those can't be found.
+    with suppress(OSError):
+        for pid in map(int, filter(str.isdecimal, os.listdir("/proc"))):  # noqa: PTH208
+            with suppress(OSError):
+                if os.getsid(pid) == session:
+                    groups.add(os.getpgid(pid))
     for group in groups:
-        with contextlib.suppress(ProcessLookupError, PermissionError):
-            os.killpg(group, signal.SIGKILL)
+        with suppress(ProcessLookupError, PermissionError):
+            os.killpg(group, number)
+            found = True
+    return found
+
+
+def watch(parent: int) -> None:
+    sessions: set[int] = set()
+    with open(0, "rb", buffering=0) as pipe:
+        # The pipe's end is the quick sign, but a fork of the parent can hold the pipe open.
+        while (ready := select.select([pipe], [], [], _PATIENCE)[0]) or os.getppid() == parent:
+            if ready and not (line := pipe.readline()):
+                break
+            if ready:
+                (sessions.add if line.startswith(b"+") else sessions.discard)(int(line[1:]))
+    for session in sessions:
+        signal_session(session, signal.SIGKILL)
 
 
 if __name__ == "__main__":
-    watch()
+    watch(int(sys.argv[1]))

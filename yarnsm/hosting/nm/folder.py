@@ -1,0 +1,78 @@
+"""A container's working folder, and the resources that are linked into it."""
+
+from __future__ import annotations
+
+import os
+import shutil
+import stat
+import tempfile
+from collections.abc import Mapping
+from pathlib import Path
+
+from yarnsm.records import LocalResource, LocalResourceType
+
+
+class WorkFolder:
+    """Each fetch is a copy of its own under `copies`, and a start links those that it names.
+
+    So an upgrade doesn't touch the files of the version that is running, and can be rolled back.
+    """
+
+    def __init__(self, path: Path, copies: Path) -> None:
+        self.path, self._copies = path, copies
+        self._fetched: list[tuple[str, LocalResource, Path]] = []
+
+    def fetch(self, link: str, resource: LocalResource) -> Path:
+        url = resource.resource
+        if url is None or not url.file or url.scheme not in (None, "", "file"):
+            raise ValueError(f"{link}: only file: resources can be localized here")
+        place = self._place(link)
+        self._copies.mkdir(parents=True, exist_ok=True)
+        copy = Path(tempfile.mkdtemp(dir=self._copies), place.name)
+        _copy(Path(url.file), copy, unpack=resource.type == LocalResourceType.ARCHIVE)
+        self._fetched.append((link, resource, copy))
+        if not os.path.lexists(place):  # it may be meant for the process that is running now
+            _link(place, copy)
+        return place
+
+    def prepare(self, resources: Mapping[str, LocalResource]) -> None:
+        self.path.mkdir(parents=True, exist_ok=True)
+        for link, resource, copy in self._fetched:
+            if resources.get(link) == resource:
+                _link(self._place(link), copy)
+
+    def remove(self) -> None:
+        for folder in (self.path, self._copies):
+            shutil.rmtree(folder, ignore_errors=True)
+
+    def _place(self, link: str) -> Path:
+        place = Path(os.path.normpath(self.path / link))
+        if self.path not in place.parents:
+            raise ValueError(f"the link name {link!r} leads out of the container's folder")
+        return place
+
+
+def _copy(source: Path, target: Path, *, unpack: bool) -> None:
+    if source.is_dir():
+        shutil.copytree(source, target)
+        for folder, _, _ in os.walk(target):  # a read-only one could not be removed
+            _allow(Path(folder), stat.S_IRWXU)
+    elif unpack and source.suffix.lower() in (".zip", ".jar"):
+        shutil.unpack_archive(source, target, "zip")
+        for file in target.rglob("*"):  # unzipping drops the modes
+            _allow(file, stat.S_IXUSR)
+    elif unpack:
+        shutil.unpack_archive(source, target, "tar", filter="data")
+    else:
+        shutil.copy(source, target)
+        _allow(target, stat.S_IXUSR)  # as in Hadoop, any resource can be run
+
+
+def _allow(path: Path, mode: int) -> None:
+    path.chmod(path.stat().st_mode | mode)
+
+
+def _link(place: Path, copy: Path) -> None:
+    place.parent.mkdir(parents=True, exist_ok=True)
+    place.unlink(missing_ok=True)
+    place.symlink_to(copy)
