@@ -33,8 +33,8 @@ class ResourceProfiles:
         """`default` is required. `minimum` and `maximum` come from `types`, not from the file."""
         known = types or ResourceTypes.of(Settings())
         try:
-            profiles = _profiles(json.loads(read_text(Path(path))), known)
-        except (RecordError, json.JSONDecodeError, RecursionError) as error:
+            profiles = _profiles(_parse(read_text(Path(path))), known)
+        except RecordError as error:
             raise SettingsError(f"{path}: {error}") from None
         return cls({**profiles, "minimum": known.minimum, "maximum": known.maximum}, types)
 
@@ -75,6 +75,13 @@ class ResourceProfiles:
         )
 
 
+def _parse(text: str) -> object:
+    try:
+        return json.loads(text, parse_int=str, parse_float=str)
+    except (json.JSONDecodeError, RecursionError) as error:
+        raise RecordError(f"not valid JSON: {error}") from None
+
+
 def _profiles(data: object, types: ResourceTypes) -> dict[str, Resource]:
     if not isinstance(data, dict):
         raise RecordError("expected one object, from profile names to their resources")
@@ -104,11 +111,13 @@ def _profile(name: str, entry: dict[str, object], types: ResourceTypes) -> Resou
             value, units = parse_amount(str(amount))
         except RecordError as error:
             raise error.within(place) from None
-        if value < 0:
-            raise RecordError("an amount can't be negative", place)
+        if not 0 <= value < (2**31 if resource == VCORES else 2**63):
+            raise RecordError(f"{value} is negative, or too large for Hadoop", place)
         amounts[resource] = evolve(known[resource], value=value, units=units)
     # Hadoop drops a unit on these two without converting: "2Gi" of memory is 2 MB there.
     for resource in (MEMORY, VCORES):
         if amounts[resource].units not in ("", known[resource].units):
-            warnings.warn(f"profile {name!r}: the unit of {resource} is dropped", stacklevel=4)
+            value, units = amounts[resource].value, amounts[resource].units
+            message = f"profile {name!r}: as in Hadoop, {value}{units} of {resource} means {value}"
+            warnings.warn(message, stacklevel=1)
     return Resource(amounts[MEMORY].value, amounts[VCORES].value, list(amounts.values()))

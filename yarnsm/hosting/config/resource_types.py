@@ -8,7 +8,7 @@ from typing import Self
 from attrs import frozen
 
 from yarnsm.hosting.config.files import Configuration, PathLike
-from yarnsm.lifecycles.settings import Settings, SettingsError
+from yarnsm.lifecycles.settings import Settings
 from yarnsm.records import (
     RecordError,
     Resource,
@@ -45,8 +45,12 @@ class ResourceTypes:
 
         def bound(which: str, standard: Resource, custom: int) -> Resource:
             def amount(name: str, default: int) -> int:
-                given = configuration.get_int(f"{_KEY}.{name}.{which}-allocation")
-                return default if given is None or given == -1 else given
+                given = configuration.get_int(key := f"{_KEY}.{name}.{which}-allocation")
+                if given is None or given == -1:
+                    return default
+                if not (least := int(name in _BUILT_IN)) <= given <= _UNLIMITED:
+                    raise configuration.error(key, f"must be from {least} to {_UNLIMITED}")
+                return given
 
             entries = [ResourceInformation(n, amount(n, custom), unit) for n, unit in units.items()]
             return Resource(
@@ -54,13 +58,13 @@ class ResourceTypes:
             )
 
         types = cls(bound("minimum", base.minimum, 0), bound("maximum", base.maximum, _UNLIMITED))
-        if min(types.minimum.memory, types.minimum.vcores) < 1 or not types.minimum.fits_in(
-            types.maximum
-        ):
-            raise SettingsError(
-                f"{', '.join(map(str, paths))}: the minimum allocation, {types.minimum}, must be "
-                f"above zero and within the maximum, {types.maximum}"
-            )
+        for least, most in zip(types.minimum.entries, types.maximum.entries, strict=True):
+            if least.value > most.value:
+                key = f"{_KEY}.{least.name}.maximum-allocation"
+                if configuration.get(key) is None:
+                    key = f"{_KEY}.{least.name}.minimum-allocation"
+                problem = f"leaves the minimum, {least.value}, above the maximum, {most.value}"
+                raise configuration.error(key, problem)
         return types
 
     def describe(self) -> list[ResourceTypeInfo]:

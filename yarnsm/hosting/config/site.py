@@ -12,18 +12,24 @@ from yarnsm.lifecycles.settings import Settings, SettingsError
 
 _RM = "yarn.resourcemanager"
 _DURATION = re.compile(r"([0-9]{1,15})\s*(ms|s|m|h|d)", re.IGNORECASE)
+_NUMBER = re.compile(r"([-+]?(?:[0-9]+(?:\.[0-9]*)?|\.[0-9]+)(?:[eE][-+]?[0-9]{1,2})?)[fFdD]?")
 _MILLISECONDS = {"ms": 1, "s": 1000, "m": 60_000, "h": 3_600_000, "d": 86_400_000}
 
 
 def load_settings(*paths: PathLike) -> Settings:
     """What these files say, and Hadoop's defaults for the rest. Other keys are passed over."""
-    configuration = Configuration(*paths)
+    configuration = Configuration(*paths, defaults=_defaults())
     values = {field.name: _value(configuration, field) for field in attrs.fields(Settings)}
     values["web_address"] = _web_address(configuration)
     try:
         return Settings(**{name: value for name, value in values.items() if value is not None})
     except SettingsError as error:
         raise SettingsError(f"{', '.join(map(str, paths))}: {error}") from None
+
+
+def _defaults() -> dict[str, str]:
+    fields = (field for field in attrs.fields(Settings) if field.default is not None)
+    return {f"{_RM}.hostname": "localhost"} | {f.metadata["key"]: str(f.default) for f in fields}
 
 
 def _value(configuration: Configuration, field: attrs.Attribute[Any]) -> Any:
@@ -35,10 +41,9 @@ def _value(configuration: Configuration, field: attrs.Attribute[Any]) -> Any:
     if isinstance(default, bool):
         return configuration.get_bool(key)
     if isinstance(default, float):
-        try:
-            return float(text.rstrip("fF"))
-        except ValueError:
-            raise configuration.error(key, f"must be a number, not {text[:100]!r}") from None
+        if not (number := _NUMBER.fullmatch(text)):
+            raise configuration.error(key, f"must be a number, not {text[:100]!r}")
+        return float(number[1])
     if key.endswith("ms") and (duration := _DURATION.fullmatch(text)):
         return int(duration[1]) * _MILLISECONDS[duration[2].lower()]
     return configuration.get_int(key)
