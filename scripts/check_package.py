@@ -16,7 +16,7 @@ COMMANDS = [
     "diagram RMApp --hadoop 2.7.3",
     "simulate --seed 1 --apps 3 --nodes 3 --faults all",
 ]
-SHIPPED = ["py.typed", "wire/__init__.pyi"]
+SHIPPED = ["py.typed", "wire/applications_pb2.pyi"]
 
 
 def use(requirement: str, folder: Path) -> None:

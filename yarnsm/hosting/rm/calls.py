@@ -11,6 +11,8 @@ from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 
+from attrs import define
+
 from yarnsm.hosting import hadoop_log
 from yarnsm.hosting.driver import Driver, raise_first
 from yarnsm.hosting.errors import StoppedError, StoreError
@@ -21,6 +23,15 @@ from yarnsm.hosting.stores.writer import StoreWriter
 _STORE_RETRY_INTERVAL = 1000
 
 
+@define(eq=False)
+class _Saves:
+    """How far the store must get for one call. One save leads to the next, so it can grow."""
+
+    upto: int
+    awaited: bool = False
+    """If not, its call has given up, and whoever confirms a save takes on the next."""
+
+
 class Calls:
     def __init__(
         self, driver: Driver, writer: StoreWriter, watch: Watch, confirm: Callable[[Change], None]
@@ -29,6 +40,8 @@ class Calls:
         self.lock = threading.RLock()
         self.errands: deque[Callable[[], None]] = deque()
         self._depth = 0
+        self._causes: deque[_Saves] = deque()
+        """For each change that is not confirmed yet, the call that it follows from."""
         self._stopped = False
         self._retry_store_at: int | None = None
         self._running_errands = threading.local()
@@ -43,7 +56,7 @@ class Calls:
             if self._depth:  # from an observer or a scheduler; the outer call follows up
                 yield
                 return
-            queued = self._writer.queued
+            saves = _Saves(queued := self._writer.queued)
             self._depth += 1
             try:
                 self._driver.begin()
@@ -52,11 +65,13 @@ class Calls:
                 errors.append(error)
             finally:
                 self._depth -= 1
+                self._charge(saves, queued)
             errors += self._driver.end()
-            wrote = self._writer.queued != queued
-        retry_at = self._retry_store_at
-        if durable or (wrote if retry_at is None else self._driver.monotonic >= retry_at):
-            self._save(errors, durable=durable)
+            retry_at = self._retry_store_at
+            due = saves.upto != queued if retry_at is None else self._driver.monotonic >= retry_at
+            saves.awaited = durable or due
+        if saves.awaited:
+            self._save(saves, errors, durable=durable)
         if self.errands or self._watch.reached:
             self._run_errands(errors)
         raise_first(errors)
@@ -76,32 +91,35 @@ class Calls:
             if future.set_running_or_notify_cancel():
                 future.set_exception(StoppedError("the ResourceManager was closed"))
 
-    def _save(self, errors: list[Exception], *, durable: bool) -> None:
-        """Write until nothing is left that follows from this call: one save leads to the next."""
-        upto = self._writer.queued
+    def _charge(self, saves: _Saves, queued_before: int) -> None:
+        if added := self._writer.queued - queued_before:
+            saves.upto = self._writer.queued
+            self._causes += [saves] * added
 
+    def _save(self, saves: _Saves, errors: list[Exception], *, durable: bool) -> None:
         def confirm(batch: Sequence[Change]) -> None:
-            nonlocal upto
             with self.lock:
-                self._retry_store_at, queued = None, self._writer.queued
+                self._retry_store_at = None
                 self._depth += 1
                 try:
                     for change in () if self._stopped else batch:
+                        cause, queued = self._causes.popleft(), self._writer.queued
                         self._confirm(change)
+                        self._charge(cause if cause.awaited else saves, queued)
                 finally:
                     self._depth -= 1
                 errors.extend(self._driver.end())
-                if self._writer.queued != queued:
-                    upto = self._writer.queued
 
         try:
-            while self._writer.confirmed < upto:
+            while self._writer.confirmed < (upto := saves.upto):
                 self._writer.flush(upto, confirm)
         except StoreError as error:
             self._retry_store_at = self._driver.monotonic + _STORE_RETRY_INTERVAL
             hadoop_log.log.error("Will try again: %s", hadoop_log.escape(str(error)))
             if durable:
                 errors.append(error)
+        finally:
+            saves.awaited = False
 
     def _run_errands(self, errors: list[Exception]) -> None:
         self._wake_waiters()

@@ -78,6 +78,8 @@ class FifoScheduler(Scheduler):
                 return False
             else:
                 break
+        if not ask.count:
+            self._passed_over.pop(ask, None)
         return True
 
     def _queue_one(self, ask: Ask, node: Node, cluster: Cluster) -> None:
