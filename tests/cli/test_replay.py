@@ -51,15 +51,24 @@ def test_a_summary_comes_before_the_findings():
 def test_json():
     printed = json.loads(run(CUT_OFF, "--json").stdout)
     assert printed["findings"][0].pop("message").startswith(f"{APP} was RUNNING")
-    printed["applications"] = [dict(list(a.items())[:3]) for a in printed["applications"]]
+    cause = printed["applications"][0].pop("cause")
+    assert list(cause) == ["kind", "summary", "evidence", "advice"]
+    assert cause["evidence"][1] == {"file": "rm.log", "line": 7, "text": "Starting ResourceManager"}
+    place = {"file": "rm.log", "line": 7, "time": "2024-03-01T10:00:00.004"}
     assert printed == {
         "transitions": {"app": 4}
         | dict.fromkeys(["attempt", "container", "node", "nm-container", "nm-app"], 0),
-        "findings": [
-            {"kind": "cut-off", "severity": "warning", "id": APP, "file": "rm.log", "line": 7}
+        "findings": [{"kind": "cut-off", "severity": "warning", "id": APP, **place}],
+        "applications": [
+            {"id": APP, "state": "RUNNING", "start_time": "2024-03-01T10:00:00.000"}
+            | dict.fromkeys(["final_status", "user", "queue", "name", "finish_time"])
         ],
-        "applications": [{"id": APP, "state": "RUNNING", "final_status": None}],
         "inputs": [{"file": "rm.log", "checked_against": ["any Hadoop release"], "skipped": None}],
+        "failures": [{"kind": "rm-restart", "ids": [APP], "example": cause}],
+        "stuck": [],
+        "delays": [
+            {"stage": "accepted", "count": 1} | dict.fromkeys(["p50", "p90", "p99", "max"], 0.002)
+        ],
     }
 
 

@@ -19,7 +19,7 @@ from tests.replay.logs import (
     summary,
 )
 from yarnsm import CHARTS, YarnsmError
-from yarnsm.replay import Application, replay
+from yarnsm.replay import replay
 from yarnsm.replay.applications import public_states
 from yarnsm.replay.daemon import fold
 from yarnsm.replay.options import Options
@@ -143,7 +143,7 @@ class TestRestarts:
     def test_an_application_is_cut_off(self, check):
         result = check(log(banner(), running_app(), banner()))
         assert found(result) == [(12, "cut-off")]
-        assert result.applications == (Application(APP, "RUNNING", None),)
+        assert (states(result), result.applications[0].cause.kind) == (["RUNNING"], "rm-restart")
 
     @pytest.mark.parametrize("restart", [banner(), becomes_active(), []])
     def test_an_application_is_recovered(self, check, restart):
@@ -266,7 +266,7 @@ def test_summaries_in_a_file_of_their_own():
     with pytest.raises(YarnsmError, match="no YARN transition"):
         replay(".")
     write("rm.log", log(moves("app", "FINISHING FINISHED")))
-    assert replay(".").applications == (Application(APP, "FINISHED", "FAILED"),)
+    assert [(a.state, a.final_status) for a in replay(".").applications] == [("FINISHED", "FAILED")]
 
 
 def test_a_name_can_forge_nothing(check):
@@ -290,7 +290,7 @@ def test_histories_and_details_are_kept_on_request(sample):
     assert (on_rm.state, on_nm.state) == ("FAILED", "FINISHED")
     assert all("_0002" in id for id in [*ledger.histories, *ledger.details])
     details = {detail.kind: dict(detail.fields) for detail in ledger.details[failed]}
-    assert details["submitted"] == {"user": "alice", "queue": "default"}
+    assert details["submitted"] == {"user": "alice", "address": "127.0.0.1", "queue": "default"}
     assert details["summary"]["name"] == "daily-report"
     assert details["summary"]["resourceSeconds"].endswith(" vcore-seconds")
     assert details["failed"]["diagnostics"] == details["summary"]["diagnostics"]

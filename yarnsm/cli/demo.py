@@ -7,7 +7,7 @@ from pathlib import Path
 
 import click
 
-from yarnsm.cli.replay import show
+from yarnsm.cli._logs import show
 from yarnsm.replay import replay
 from yarnsm.replay.demo import FOLDER, write_demo
 from yarnsm.replay.output import as_text
@@ -26,7 +26,7 @@ def command(folder: Path | None) -> None:
     click.echo(
         "Try next:\n"
         f"  delete the last line of {events}, and replay it again\n"
-        f"  yarnsm replay --json {shlex.quote(str(demo.logs[0]))}\n"
+        f"  yarnsm explain 0002 {shlex.join(map(str, demo.logs))}\n"
         "  yarnsm replay /var/log/hadoop-yarn      (or wherever your cluster's logs are)\n"
         "  yarnsm diagram app -o app.svg"
     )

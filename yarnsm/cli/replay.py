@@ -2,56 +2,73 @@
 
 from __future__ import annotations
 
+import re
 import sys
+from collections.abc import Iterable
+from contextlib import ExitStack
+from datetime import datetime, timedelta
+from pathlib import Path
+from tempfile import TemporaryFile
 from typing import Any
 
 import click
+from attrs import evolve, fields_dict
 
-from yarnsm.cli._charts import chart_option
-from yarnsm.machine import Chart
-from yarnsm.releases import MACHINES
-from yarnsm.replay import Finding
-from yarnsm.replay.options import VIEWS, Options
+from yarnsm.cli._logs import progress, reading_options, show
+from yarnsm.errors import YarnsmError
+from yarnsm.replay import Finding, Result
+from yarnsm.replay.export import Spool, Writer, write_csv, write_jsonl
+from yarnsm.replay.options import Options
 from yarnsm.replay.output import Line, as_json, as_text, finding_line
+from yarnsm.replay.records import Transition
 from yarnsm.replay.run import read_logs
+from yarnsm.replay.selection import STATES, Selection
+from yarnsm.replay.times import parse_time
 
-_COLOURS: dict[str | None, str] = {"error": "red", "warning": "yellow"}
+_OUTPUT = click.Path(dir_okay=False, writable=True, allow_dash=True)
+_DAY = re.compile(r"\d{4}-\d\d-\d\d")
+
+
+def _since(text: str) -> datetime:
+    if (time := parse_time(text.strip())) is None:
+        raise ValueError(f"{text!r} is not a time such as 2024-03-01 or '2024-03-01 14:30'")
+    return time
+
+
+def _until(text: str) -> datetime:
+    """A day alone means all of it."""
+    return _since(text) + timedelta(1, microseconds=-1) * bool(_DAY.fullmatch(text.strip()))
 
 
 @click.command("replay")
 @click.argument("paths", metavar="PATH...", nargs=-1, required=True)
+@reading_options
+@click.option("--id", "ids", multiple=True, metavar="PART", help="Report only ids with this part.")
+@click.option("--user", "users", multiple=True, metavar="NAME", help="Only this user's.")
+@click.option("--queue", "queues", multiple=True, metavar="NAME", help="Only this queue's.")
 @click.option(
-    "--hadoop",
-    metavar="X.Y.Z",
-    help="Use this release's tables, whatever a banner says; 'any' allows what some release does.",
+    "--state",
+    "states",
+    multiple=True,
+    type=click.Choice(STATES, case_sensitive=False),
+    metavar="NAME",
+    help="Only applications with this state or final status.",
 )
-@click.option("--machine", metavar="NAME", help=f"A bare log's machine: {', '.join(MACHINES)}.")
-@click.option(
-    "--view",
-    type=click.Choice(VIEWS, case_sensitive=False),
-    help="The names that a bare log uses.  [default: those that fit best]",
-)
-@chart_option
-@click.option(
-    "-j",
-    "--jobs",
-    type=click.IntRange(min=1),
-    metavar="N",
-    help="Read large logs with at most N processes.  [default: one a core]",
-)
-@click.option("--strict", is_flag=True, help="Exit with 1 on warnings too.")
+@click.option("--since", type=_since, metavar="TIME", help="Only what went on from this time.")
+@click.option("--until", type=_until, metavar="TIME", help="Only what went on up to this time.")
+@click.option("--csv", type=_OUTPUT, help="Write the transitions as CSV; - is standard output.")
+@click.option("--jsonl", type=_OUTPUT, help="Write the transitions as JSON Lines.")
 @click.option("--json", "json_wanted", is_flag=True, help="Print one JSON object.")
+@click.option("--strict", is_flag=True, help="Exit with 1 on warnings too.")
 def command(
     paths: tuple[str, ...],
-    hadoop: str | None,
-    machine: str | None,
-    view: str | None,
-    charts: list[Chart[Any, Any]],
-    jobs: int | None,
-    strict: bool,
+    csv: str | None,
+    jsonl: str | None,
     json_wanted: bool,
+    strict: bool,
+    **chosen: Any,
 ) -> None:
-    """Check every transition in logs against YARN's tables.
+    """Check every transition in logs against YARN's tables, and group the failures by cause.
 
     A PATH is a file, a folder, an archive, or - for standard input. It may hold ResourceManager
     and NodeManager logs, the engine's event log, or a bare event log: CSV or JSON Lines with an
@@ -59,32 +76,54 @@ def command(
 
     Exits with 0 if there is no error, 1 if there is, and 2 if nothing could be checked.
     """
+    filters = {name: chosen.pop(name) for name in fields_dict(Selection)}
+    options = Options(selection=Selection(**filters), **chosen)
+    exports = [(name, write) for name, write in ((csv, write_csv), (jsonl, write_jsonl)) if name]
+    _check_outputs([name for name, _ in exports] + ["-"] * json_wanted, paths)
+    aside = "-" in (csv, jsonl)
     shown: set[tuple[str, int]] = set()
 
     def show_now(finding: Finding) -> None:
         shown.add((finding.file, finding.line))
-        show(finding_line(finding))
+        show(finding_line(finding), err=aside)
 
-    options = Options(
-        hadoop=hadoop,
-        machine=machine,
-        view=view,
-        charts=charts,
-        jobs=jobs,
-        on_finding=None if json_wanted else show_now,
-    )
-    result = read_logs(paths, options).result()
+    with ExitStack() as stack:
+        spool = Spool(stack.enter_context(TemporaryFile())) if exports else None
+        with progress() as listener:
+            options = evolve(
+                options,
+                on_finding=None if json_wanted else show_now,
+                on_transition=spool.add if spool else None,
+                on_progress=listener,
+            )
+            ledger = read_logs(paths, options)
+            result = ledger.result()
+        _check_outputs([name for name, _ in exports], _files_read(result))
+        for name, write in exports:
+            _export(filter(ledger.verdict().exports, spool or ()), name, write)
     if json_wanted:
         click.echo(as_json(result))
     else:
-        if shown:
-            click.echo()
-        for line in as_text(result, shown):
-            show(line)
+        for line in [Line("")] * bool(shown) + list(as_text(result, shown, options)):
+            show(line, err=aside)
     sys.exit(1 if result.errors or (strict and result.warnings) else 0)
 
 
-def show(line: Line) -> None:
-    encoding = sys.stdout.encoding or "utf-8"
-    text = line.text.encode(encoding, "backslashreplace").decode(encoding)
-    click.secho(text, fg=_COLOURS.get(line.severity))
+def _files_read(result: Result) -> list[str]:
+    return [entry.file for entry in result.inputs if not entry.skipped]
+
+
+def _check_outputs(names: list[str], inputs: Iterable[str]) -> None:
+    """Refuse before the work is done, and before anything is lost."""
+    if len({name == "-" or Path(name).resolve() for name in names}) < len(names):
+        raise YarnsmError("two outputs would go to the same place")
+    for path in (Path(name) for name in names if name != "-"):
+        if not path.parent.is_dir():
+            raise YarnsmError(f"{path}: there is no folder {path.parent}")
+        if path.exists() and any(Path(file).is_file() and path.samefile(file) for file in inputs):
+            raise YarnsmError(f"{path} is one of the logs; write to another file")
+
+
+def _export(steps: Iterable[Transition], name: str, write: Writer) -> None:
+    with click.open_file(name, "w", encoding="utf-8") as file:
+        write(steps, file)

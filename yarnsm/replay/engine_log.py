@@ -14,11 +14,14 @@ from yarnsm.engine.eventlog import (
 )
 from yarnsm.engine.rerun import Rerun
 from yarnsm.errors import YarnsmError
-from yarnsm.machine import Outcome
+from yarnsm.lifecycles.inputs import YarnEntity
+from yarnsm.machine import Outcome, Step
 from yarnsm.replay.bare.json_objects import is_remark
 from yarnsm.replay.bare.walk import UNKNOWN, walk
+from yarnsm.replay.engine_details import details_at
 from yarnsm.replay.ledger import Ledger
-from yarnsm.replay.records import History, Transition
+from yarnsm.replay.races import known_race
+from yarnsm.replay.records import History, Refusal, Start, Transition, Uptime
 from yarnsm.replay.result import SEVERITIES, Finding, Severity
 from yarnsm.replay.rules import Fault, Rules
 from yarnsm.replay.sources import Pipe, RefusedError, Source, UnreadableError
@@ -80,11 +83,17 @@ class _Part:
         self._ledger = ledger
         self._rules = {name: Rules(c.table) for name, c in self._rerun.engine.charts.items()}
         self._histories: dict[tuple[str, str], History] = {}
+        self._uptime = Uptime()
+        self._entities: dict[tuple[str, str], YarnEntity] = {}
+        self._rerun.engine.on_step(self._meet)
         self._line = 0
         self._faithful = True
 
     def check(self, entry: RecordedInput | RecordedStep, line: int) -> None:
         self._line = line
+        self._uptime.last_heard = str(entry.time)
+        if self._uptime.start is None:
+            self._uptime.start = Start(line, self._file, str(entry.time), "engine", True)
         difference = self._rerun.feed(entry)
         self._faithful &= difference is None
         id = entry.id if isinstance(entry, RecordedStep) else None
@@ -99,6 +108,9 @@ class _Part:
             self._report("rerun-difference", id, difference, severity)
 
     def finish(self) -> None:
+        for (machine, name), history in self._histories.items():
+            if history.steps and history.state not in self._rules[machine].table.final_states:
+                self._ledger.cases.enter(name, history)
         if missing := self._rerun.unrecorded():
             message = f"the engine's part of the log ends before it takes {missing[0]}"
             self._report("gap", missing[0].id, message)
@@ -108,18 +120,25 @@ class _Part:
                     str(id), str(app.public_state), str(app.final_status)
                 )
 
+    def _meet(self, entity: YarnEntity, step: Step) -> None:
+        self._entities[entity.machine, str(step.id)] = entity
+
     def _follow(self, step: RecordedStep) -> Fault | None:
         if (rules := self._rules.get(step.machine)) is None:
             return Fault("illegal-transition", f"no machine is named {step.machine}")
         if step.outcome == Outcome.INVALID:
             message = f"{step.event} is invalid in {step.source}; {rules.accepted([step.source])}"
+            if lead := known_race(step.machine, step.source, step.event, None):
+                message += f"; {lead}"
+            place = self._line, self._file, str(step.time)
+            self._ledger.refusals[self._file, self._line] = Refusal(
+                *place, 1, None, step.machine, step.id, step.source, step.event
+            )
             return Fault("invalid-event", message)
         history = self._histories.get((step.machine, step.id))
         # Creation is an input and no step, so a second life shows only by where it starts.
         if history is None or (history.steps and step.source == rules.table.initial):
-            history = self._histories[step.machine, step.id] = History([], None)
-            if self._ledger.keeps(step.id):
-                self._ledger.histories[step.id].append(history)
+            history = self._histories[step.machine, step.id] = History([], None, self._uptime)
         last = frozenset({history.state}) if history.state else UNKNOWN
         move = walk(rules, last, frozenset({step.source}), step.event, frozenset({step.target}))
         history.state = step.target if move.after else None
@@ -128,10 +147,12 @@ class _Part:
             history.steps.append(
                 Transition(*place, step.machine, step.id, step.source, step.target, step.event)
             )
-            self._ledger.transitions[step.machine] += 1
-            self._ledger.arcs[step.machine, step.source, step.event, step.target] += 1
-            if step.machine == "app":
-                self._ledger.applications.follow(history.steps)
+            if len(history.steps) == 1:
+                self._ledger.begin(step.machine, step.id, history)
+            self._ledger.count(history)
+            if entity := self._entities.get((step.machine, step.id)):
+                for detail in details_at(history.steps[-1], entity):
+                    self._ledger.note(detail)
         return move.fault
 
     def _report(

@@ -8,15 +8,20 @@ from collections.abc import Sequence
 from yarnsm.errors import YarnsmError
 from yarnsm.releases import MACHINES
 from yarnsm.replay.applications import Applications
+from yarnsm.replay.cases import OWNERS_MACHINES, TROUBLED_STATES, Cases
+from yarnsm.replay.delays import STAGES, Delays
+from yarnsm.replay.ids import owner_of
 from yarnsm.replay.options import Options
 from yarnsm.replay.printable import printable
-from yarnsm.replay.records import Detail, History
+from yarnsm.replay.records import Detail, History, Refusal
 from yarnsm.replay.result import Finding, Input, Result
 from yarnsm.replay.sources.errors import DamagedError, UnreadableError, stop_if_refused
 from yarnsm.replay.sources.source import Source
+from yarnsm.replay.verdict import Verdict
 
 NO_TRANSITION = "it has no YARN transition"
 
+_ONLY_IF_KEPT = frozenset({"event", "placed", "quoted", "stopped", "submitted"})
 _MOST_ALIKE = 20
 _MOST_REASONS = 5
 
@@ -33,6 +38,10 @@ class Ledger:
         self.histories: dict[str, list[History]] = defaultdict(list)
         """The lives of each id that `options.keep` picks."""
         self.details: dict[str, list[Detail]] = defaultdict(list)
+        self.cases = Cases()
+        self.delays = Delays()
+        self.refusals: dict[tuple[str, int], Refusal] = {}
+        """The invalid events that daemons and engines recorded, by file and line."""
         self._passed_lines: Counter[tuple[str, str]] = Counter()
         self._first_unlisted: dict[tuple[str, str], int] = {}
         self._announced: set[tuple[str, int]] = set()
@@ -40,6 +49,44 @@ class Ledger:
 
     def keeps(self, id: str) -> bool:
         return self.options.keep is not None and self.options.keep(id)
+
+    def begin(self, machine: str, id: str, history: History) -> None:
+        """Enter a new life, before its first step."""
+        if kept := self.keeps(id):
+            self.histories[id].append(history)
+        if kept or machine in OWNERS_MACHINES:
+            self.cases.enter(id, history)
+        if machine == "node" and history.uptime:
+            history.uptime.nodes.append(history)
+
+    def count(self, history: History) -> None:
+        """Enter the newest step of a life."""
+        steps = history.steps
+        _, _, _, machine, id, source, target, event = step = steps[-1]
+        self.transitions[machine] += 1
+        self.arcs[machine, source, event, target] += 1
+        if machine == "app":
+            self.applications.follow(steps)
+        elif target in TROUBLED_STATES:
+            self.cases.enter(id, history)
+        if (machine, source, target) in STAGES:
+            self.delays.measure(steps)
+        if self.options.on_transition:
+            self.options.on_transition(step)
+
+    def note(self, detail: Detail) -> None:
+        if detail.kind == "summary":
+            self.applications.summarise(detail)
+        elif detail.kind in ("submitted", "accepted"):
+            self.applications.describe(detail)
+        if self.keeps(detail.id):
+            self.details[detail.id].append(detail)
+        elif detail.kind == "summary" and detail.get("finalStatus") == "SUCCEEDED":
+            self.cases.close(detail.id)
+            return
+        elif detail.kind in _ONLY_IF_KEPT:
+            return
+        self.cases.of(detail.id).details.append(detail)
 
     def skip(self, file: str, reason: str) -> None:
         self.inputs.append(Input(file, skipped=reason))
@@ -78,32 +125,52 @@ class Ledger:
         """Tell the listener what is new, once for each line."""
         news, self._heard = self.findings[self._heard :], len(self.findings)
         for finding in sorted([*news, *provisional], key=lambda finding: finding.line):
-            if self.options.on_finding and (finding.file, finding.line) not in self._announced:
+            fresh = (finding.file, finding.line) not in self._announced
+            if self.options.on_finding and fresh and self._selected_so_far(finding):
                 self._announced.add((finding.file, finding.line))
                 self.options.on_finding(finding)
 
+    def _selected_so_far(self, finding: Finding) -> bool:
+        if not self.options.selection:
+            return True
+        owner = self.applications.get(owner_of(finding.id or ""))
+        return Verdict(filter(None, [owner]), self.cases, self.options).shows(finding)
+
     def result(self) -> Result:
         if not any(entry.checked_against for entry in self.inputs):
-            raise YarnsmError(self._why_nothing())
-        findings = [*self.findings, *self.applications.cut_offs()]
+            raise YarnsmError(self.why_nothing())
+        verdict = self.verdict()
+        return Result(
+            transitions=dict(self.transitions),
+            findings=tuple(filter(verdict.shows, self.all_findings(verdict))),
+            applications=verdict.applications(),
+            inputs=tuple(self.inputs),
+            failures=verdict.failures(),
+            stuck=verdict.stuck(),
+            delays=tuple(self.delays.results(verdict.selects if self.options.selection else None)),
+        )
+
+    def verdict(self) -> Verdict:
+        return Verdict(self.applications.results(), self.cases, self.options)
+
+    def all_findings(self, verdict: Verdict) -> list[Finding]:
+        """With those that only the end of the logs can tell, in the order of their lines."""
+        findings = [*self.findings, *self.applications.cut_offs(), *verdict.outlived()]
         for (kind, file), line in self._first_unlisted.items():
             more = self._passed_lines[kind, file] - _MOST_ALIKE
             message = f"{more:,} more such lines, from this one on, were not checked"
             findings.append(Finding(kind=kind, file=file, line=line, message=message))
         order = {entry.file: index for index, entry in enumerate(self.inputs)}
         findings.sort(key=lambda finding: (order.get(finding.file, len(order)), finding.line))
-        return Result(
-            transitions=dict(self.transitions),
-            findings=tuple(findings),
-            applications=tuple(self.applications.results()),
-            inputs=tuple(self.inputs),
-        )
+        return findings
 
-    def _why_nothing(self) -> str:
+    def why_nothing(self) -> str:
         reasons = [f"{entry.file}: {entry.skipped or NO_TRANSITION}" for entry in self.inputs]
         lines = [
             *reasons[:_MOST_REASONS],
             *([f"and {len(reasons) - _MOST_REASONS} more"] if reasons[_MOST_REASONS:] else []),
             *map(str, self.findings[:_MOST_REASONS]),
         ]
+        if self.cases:
+            lines.append(f"but it tells of {next(iter(self.cases))}: try yarnsm explain")
         return "\n  ".join(["nothing could be checked", *map(printable, lines)])

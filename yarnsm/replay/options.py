@@ -11,10 +11,13 @@ from attrs.converters import optional
 from yarnsm import releases
 from yarnsm.errors import YarnsmError
 from yarnsm.machine import Chart
+from yarnsm.replay.records import Transition
 from yarnsm.replay.result import Finding
+from yarnsm.replay.selection import Selection
 
 VIEWS = ("internal", "public", "sub-state")
 ANY_RELEASE = "any"
+STUCK_AFTER = 600.0
 
 
 def _by_machine(charts: Iterable[Chart[Any, Any]]) -> Mapping[str, Chart[Any, Any]]:
@@ -32,10 +35,16 @@ class Options:
     view: str | None = None
     charts: Mapping[str, Chart[Any, Any]] = field(default=(), converter=_by_machine)
     jobs: int | None = None
+    stuck_after: float = STUCK_AFTER
+    """The seconds after which a wait is a problem."""
+    selection: Selection = field(factory=Selection)
     keep: Callable[[str], bool] | None = None
     """Picks the ids whose histories and details are kept. Others are checked and forgotten."""
     on_finding: Callable[[Finding], None] | None = None
     """Hears each finding from a pipe as soon as it is known."""
+    on_transition: Callable[[Transition], None] | None = None
+    on_progress: Callable[[int, int], None] | None = None
+    """Hears how many chunks of daemon logs have been read, and about how many there are."""
 
     def __attrs_post_init__(self) -> None:
         if self.version is not None:
@@ -44,6 +53,8 @@ class Options:
             raise YarnsmError(f"no view is named {self.view!r}; use {', '.join(VIEWS)}")
         if self.jobs is not None and self.jobs < 1:
             raise YarnsmError(f"jobs must be 1 or more, not {self.jobs}")
+        if not self.stuck_after >= 0:
+            raise YarnsmError(f"stuck_after must be 0 or more seconds, not {self.stuck_after}")
 
     @property
     def version(self) -> str | None:

@@ -4,42 +4,124 @@ from __future__ import annotations
 
 import json
 from collections import Counter
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 from datetime import datetime
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from attrs import asdict
 
+from yarnsm.replay.options import Options
 from yarnsm.replay.printable import printable
-from yarnsm.replay.result import Application, Finding, Result
+from yarnsm.replay.result import Application, Explanation, Failures, Finding, Input, Result
+from yarnsm.replay.times import in_words
 
 MOST_FINDINGS = 100
-_MOST_SKIPPED = 10
+_MOST_SKIPPED = _MOST_STUCK = 10
+_NOUNS = {"application": "application", "container": "container"}
+_STAGES = {
+    "accepted": "submitted to accepted",
+    "am-allocated": "to AM allocated",
+    "am-launched": "to AM launched",
+    "am-registered": "to AM registered",
+    "localisation": "container localisation",
+    "launch": "container launch",
+}
 
 
 class Line(NamedTuple):
     text: str
-    severity: str | None = None
+    style: str | None = None
+    """A severity, or "heading"."""
+    prose: bool = False
+    """Whether a terminal should wrap it between words."""
 
 
-def as_json(result: Result) -> str:
-    return json.dumps(
-        {
-            "transitions": result.transitions,
-            "findings": [asdict(finding) for finding in result.findings],
-            "applications": [asdict(application) for application in result.applications],
-            "inputs": [asdict(entry) for entry in result.inputs],
-        },
-        default=datetime.isoformat,
-    )
+def as_json(result: Result | Explanation) -> str:
+    return json.dumps(result, default=_plain)
 
 
-def as_text(result: Result, shown: Collection[tuple[str, int]] = ()) -> Iterator[Line]:
+def _plain(value: Any) -> object:
+    if isinstance(value, datetime):
+        return value.isoformat(timespec="milliseconds")
+    return asdict(value, recurse=False)
+
+
+def as_text(
+    result: Result, shown: Collection[tuple[str, int]] = (), options: Options | None = None
+) -> Iterator[Line]:
     """A summary, then the findings, bar those at the files and lines already `shown`."""
-    yield from (Line(printable(text)) for text in _summary(result))
     findings = [finding for finding in result.findings if (finding.file, finding.line) not in shown]
-    if findings:
-        yield Line("")
+    options = options or Options()
+    yield from (Line(printable(text)) for text in _summary(result, bool(options.selection)))
+    for section in (
+        _failures(result.failures),
+        _stuck(result, options.stuck_after),
+        _delays(result),
+        _findings(findings),
+    ):
+        if lines := [line._replace(text=printable(line.text)) for line in section]:
+            yield from (Line(""), *lines)
+
+
+def finding_line(finding: Finding) -> Line:
+    return Line(printable(str(finding)), finding.severity)
+
+
+def passed_over(inputs: Sequence[Input]) -> Iterator[str]:
+    skipped = [entry for entry in inputs if entry.skipped]
+    yield from (f"{entry.file}: {entry.skipped}" for entry in skipped[:_MOST_SKIPPED])
+    if more := len(skipped[_MOST_SKIPPED:]):
+        yield f"{counted(more, 'more file')}; see --json"
+
+
+def _summary(result: Result, filtered: bool) -> Iterator[str]:
+    read = [entry for entry in result.inputs if not entry.skipped]
+    total = counted(sum(result.transitions.values()), "transition")
+    verdict = f"{counted(len(result.errors), 'error')}, {counted(len(result.warnings), 'warning')}"
+    scope = " in what the filters select" if filtered else ""
+    yield f"Checked {total} in {counted(len(read), 'file')}: {verdict}{scope}."
+    tables = dict.fromkeys(label for entry in read for label in entry.checked_against)
+    yield f"  against       {'; '.join(tables)}"
+    if counts := [f"{count:,} {name}" for name, count in result.transitions.items() if count]:
+        yield f"  transitions   {', '.join(counts)}"
+    if outcomes := Counter(map(_outcome, result.applications)).most_common():
+        yield f"  applications  {', '.join(f'{count:,} {name}' for name, count in outcomes)}"
+    elif filtered:
+        yield "  applications  none that the filters select"
+    yield from (f"  passed over   {text}" for text in passed_over(result.inputs))
+
+
+def _failures(groups: Sequence[Failures]) -> Iterator[Line]:
+    if groups:
+        yield Line("Failures by cause (for more: yarnsm explain ID PATH...)", "heading")
+    for group in groups:
+        nouns = Counter(_NOUNS.get(id.partition("_")[0], "node") for id in group.ids)
+        counts = ", ".join(counted(count, noun) for noun, count in nouns.items())
+        such_as = "such as " if len(group.ids) > 1 else ""
+        yield Line(f"  {group.kind}: {counts}, {such_as}{group.ids[0]}")
+        yield Line(f"    {group.example.summary}", prose=True)
+
+
+def _stuck(result: Result, after: float) -> Iterator[Line]:
+    if result.stuck:
+        yield Line(f"Stuck for more than {in_words(after)}", "heading")
+    for entry in result.stuck[:_MOST_STUCK]:
+        wait = f"{entry.state} for {in_words(entry.seconds)}"
+        yield Line(f"  {entry.id}: {wait} ({entry.file}:{entry.line})")
+    if more := len(result.stuck[_MOST_STUCK:]):
+        yield Line(f"  ... and {more:,} more; see --json")
+
+
+def _delays(result: Result) -> Iterator[Line]:
+    row = "{:<24}{:>9}{:>13}{:>13}{:>13}{:>13}".format
+    if result.delays:
+        yield Line(row("Delays", "count", "p50", "p90", "p99", "max"), "heading")
+    for delay in result.delays:
+        times = map(in_words, (delay.p50, delay.p90, delay.p99, delay.max))
+        yield Line(row(f"  {_STAGES[delay.stage]}", f"{delay.count:,}", *times))
+
+
+def _findings(findings: Sequence[Finding]) -> Iterator[Line]:
     counts: Counter[str] = Counter()
     for finding in findings:
         counts[finding.severity] += 1
@@ -47,29 +129,7 @@ def as_text(result: Result, shown: Collection[tuple[str, int]] = ()) -> Iterator
             yield finding_line(finding)
     for severity, count in counts.items():
         if severity != "error" and count > MOST_FINDINGS:
-            yield Line(f"... and {_count(count - MOST_FINDINGS, f'more {severity}')}; see --json")
-
-
-def finding_line(finding: Finding) -> Line:
-    return Line(printable(str(finding)), finding.severity)
-
-
-def _summary(result: Result) -> Iterator[str]:
-    read = [entry for entry in result.inputs if not entry.skipped]
-    skipped = [entry for entry in result.inputs if entry.skipped]
-    total = _count(sum(result.transitions.values()), "transition")
-    verdict = f"{_count(len(result.errors), 'error')}, {_count(len(result.warnings), 'warning')}"
-    yield f"Checked {total} in {_count(len(read), 'file')}: {verdict}."
-    tables = dict.fromkeys(label for entry in read for label in entry.checked_against)
-    yield f"  against       {'; '.join(tables)}"
-    if counts := [f"{count:,} {name}" for name, count in result.transitions.items() if count]:
-        yield f"  transitions   {', '.join(counts)}"
-    if outcomes := Counter(map(_outcome, result.applications)).most_common():
-        yield f"  applications  {', '.join(f'{count:,} {name}' for name, count in outcomes)}"
-    for entry in skipped[:_MOST_SKIPPED]:
-        yield f"  passed over   {entry.file}: {entry.skipped}"
-    if more := len(skipped[_MOST_SKIPPED:]):
-        yield f"  passed over   {_count(more, 'more file')}; see --json"
+            yield Line(f"... and {counted(count - MOST_FINDINGS, f'more {severity}')}; see --json")
 
 
 def _outcome(application: Application) -> str:
@@ -78,5 +138,5 @@ def _outcome(application: Application) -> str:
     return application.state or "in an unknown state"
 
 
-def _count(number: int, noun: str) -> str:
+def counted(number: int, noun: str) -> str:
     return {0: f"no {noun}s", 1: f"1 {noun}"}.get(number, f"{number:,} {noun}s")

@@ -9,7 +9,10 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
-from attrs import define
+from attrs import define, field
+
+NOTICE = ""
+"""The id of a detail that is about its whole daemon, as a `Start` is."""
 
 
 class Transition(NamedTuple):
@@ -67,6 +70,13 @@ class Detail(NamedTuple):
     kind: str
     id: str
     fields: tuple[tuple[str, str], ...]
+    text: str = ""
+    """The start of the message, to show as evidence."""
+    verbatim: bool = False
+    """Whether the lines of its diagnostics are the lines of its file."""
+
+    def get(self, name: str) -> str | None:
+        return next((value for key, value in self.fields if key == name), None)
 
 
 class Unread(NamedTuple):
@@ -82,9 +92,27 @@ Record = Transition | Start | BannerField | Refusal | Detail | Unread
 
 
 @define(eq=False)
+class Uptime:
+    """One daemon from a start to its end: what a cause may know of the cluster."""
+
+    start: Start | None = None
+    """None if the log begins later."""
+    restart: Start | None = None
+    standby: Detail | None = None
+    """The line on which a ResourceManager let go of its entities."""
+    last_heard: str | None = None
+    version: str | None = None
+    nodes: list[History] = field(factory=list)
+    notices: list[Detail] = field(factory=list)
+
+
+@define(eq=False)
 class History:
     """One life of an entity. Recovery, or a node's return, starts another under the same id."""
 
     steps: list[Transition]
     state: str | None
     """Where the steps have led, or None after one that can't be believed."""
+    uptime: Uptime | None = None
+    filed: bool = False
+    """Whether it is in a case."""

@@ -17,6 +17,8 @@ SEVERITIES: Mapping[str, Severity] = {
     "rerun-difference": "error",
     "gap": "warning",
     "cut-off": "warning",
+    "attempt-mismatch": "warning",
+    "outlived": "warning",
     "damaged-file": "warning",
     "unread-row": "warning",
     "unread-line": "note",
@@ -33,6 +35,7 @@ class Finding:
     file: str
     line: int
     message: str
+    time: datetime | None = None
 
     @severity.default
     def _severity_of_kind(self) -> Severity:
@@ -100,7 +103,45 @@ class Explanation:
     final_status: str | None = None
     cause: Cause | None
     """None if nothing went wrong."""
+    notes: tuple[Cause, ...] = ()
+    """What else went wrong on the way, and what these logs can't tell."""
     timeline: tuple[Step, ...]
+    findings: tuple[Finding, ...] = ()
+    """Those about it, and about files that could not be read to their end."""
+    inputs: tuple[Input, ...] = ()
+
+
+@frozen
+class Failures:
+    """The applications, nodes and containers that share one kind of cause."""
+
+    kind: str
+    ids: tuple[str, ...]
+    example: Cause
+    """The cause of the first."""
+
+
+@frozen(kw_only=True)
+class Stuck:
+    id: str
+    machine: str
+    state: str
+    seconds: float
+    """How long it had been in that state when its daemon was last heard."""
+    file: str
+    line: int
+
+
+@frozen
+class Delay:
+    """How many seconds one stage took, over `count` applications, attempts or containers."""
+
+    stage: str
+    count: int
+    p50: float
+    p90: float
+    p99: float
+    max: float
 
 
 @frozen
@@ -119,6 +160,11 @@ class Result:
     findings: tuple[Finding, ...]
     applications: tuple[Application, ...]
     inputs: tuple[Input, ...]
+    failures: tuple[Failures, ...] = ()
+    """The largest group first."""
+    stuck: tuple[Stuck, ...] = ()
+    """The longest first."""
+    delays: tuple[Delay, ...] = ()
 
     @property
     def errors(self) -> tuple[Finding, ...]:

@@ -17,7 +17,7 @@ from yarnsm.replay.daemon.chunks import Log
 from yarnsm.replay.daemon.layout import Layout, detect_layout
 from yarnsm.replay.daemon.scan import scan
 from yarnsm.replay.ledger import Ledger
-from yarnsm.replay.options import Options
+from yarnsm.replay.options import STUCK_AFTER, Options
 from yarnsm.replay.result import Result
 from yarnsm.replay.sources import Source, UnreadableError, discover
 from yarnsm.replay.sources.source import SMALL_BLOCK
@@ -35,16 +35,20 @@ def replay(
     view: str | None = None,
     charts: Iterable[Chart[Any, Any]] = (),
     jobs: int | None = None,
+    stuck_after: float = STUCK_AFTER,
 ) -> Result:
     """Check every transition in some files and folders; "-" is standard input.
 
     `hadoop` overrides the release that a log's banner names. `machine` and `view` say what a bare
     event log is about, where its content does not. `charts` stand in for the charts that they
     derive from. `jobs` limits the processes that read large logs; the default is one a core.
+    A wait of more than `stuck_after` seconds is a problem.
 
     Raises YarnsmError if an argument is bad, or if nothing could be checked.
     """
-    options = Options(hadoop=hadoop, machine=machine, view=view, charts=charts, jobs=jobs)
+    options = Options(
+        hadoop=hadoop, machine=machine, view=view, charts=charts, jobs=jobs, stuck_after=stuck_after
+    )
     return read_logs(paths, options).result()
 
 

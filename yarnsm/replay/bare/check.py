@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable
+from itertools import chain
 
 from yarnsm.errors import YarnsmError
 from yarnsm.releases import MACHINES, machine_named
@@ -141,4 +142,8 @@ def _commit(readings: Iterable[Reading], ledger: Ledger) -> None:
         for id, state in reading.applications():
             ledger.applications.settle(id, state)
         for id, history in reading.histories:
-            ledger.histories[id].append(history)
+            ledger.begin(reading.machine, id, history)
+        steps = [history.steps for _, history in reading.histories]
+        if listener := ledger.options.on_transition:
+            for step in sorted(chain.from_iterable(steps)):
+                listener(step)

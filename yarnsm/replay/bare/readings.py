@@ -45,7 +45,7 @@ class Reading:
         self.names_states = False
         self._rules = rules
         self._file = file
-        self._keep = options.keep
+        self._keep = (lambda id: True) if options.on_transition else options.keep
         self._public = public_states(options.charts.get("app"))
         self._states = {squash(name): states for name, states in names.items()}
         self._events = {squash(event): event for event in rules.table.events}

@@ -8,7 +8,7 @@ from contextlib import closing
 from itertools import groupby
 from operator import itemgetter
 
-from yarnsm.replay.daemon.chunks import Log, Task, scans
+from yarnsm.replay.daemon.chunks import Log, Task, likely_chunks, scans
 from yarnsm.replay.daemon.fold import Fold, Retired
 from yarnsm.replay.daemon.series import Series, series_name
 from yarnsm.replay.ledger import NO_TRANSITION, Ledger
@@ -26,6 +26,7 @@ def check_daemon_logs(logs: Sequence[Log], ledger: Ledger) -> None:
     with closing(scans(series.logs, ledger.options.jobs, details=details)) as chunks:
         for log, group in groupby(chunks, key=itemgetter(0)):
             reader.read(log, (task for _, task in group))
+    reader.finish()
 
 
 class _Reader:
@@ -38,6 +39,12 @@ class _Reader:
         self._by_host: dict[tuple[str, str], Fold] = {}
         self._by_open_end: dict[tuple[str, str], Fold] = {}
         self._ends: dict[Fold, str | None] = {}
+        self._chunks_read = 0
+        self._chunks = likely_chunks(series.logs)
+
+    def finish(self) -> None:
+        for fold in self._ends:
+            fold.finish()
 
     def read(self, log: Log, tasks: Iterable[Task]) -> None:
         source = log.source
@@ -51,8 +58,11 @@ class _Reader:
                 if records:
                     fold = fold or self._fold_for(source, records)
                     fold.feed(records)
-                    told = told or any(isinstance(record, Detail) for record in records)
+                    told = told or any(isinstance(r, Detail) and r.id for r in records)
                     self._remember(fold, records)
+                if fold:
+                    fold.hear(batch.last_stamp)
+                self._progress()
                 if isinstance(source, Pipe):
                     self._ledger.announce()
         except UnreadableError as error:
@@ -70,6 +80,11 @@ class _Reader:
                 for step in fold.open_ends()
                 if step.machine != "nm-app"
             )
+
+    def _progress(self) -> None:
+        self._chunks_read += 1
+        if listener := self._ledger.options.on_progress:
+            listener(self._chunks_read, self._chunks)
 
     def _remember(self, fold: Fold, records: list[Record]) -> None:
         stamps = (record.stamp for record in reversed(records) if record.stamp)

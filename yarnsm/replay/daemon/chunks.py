@@ -46,6 +46,11 @@ def scans(
     yield from ((log, task) for log in pipes for task in _tasks(log, details))
 
 
+def likely_chunks(logs: Sequence[Log]) -> int:
+    sizes = (_likely_size(log.source) for log in logs if isinstance(log.source, File))
+    return sum(size // CHUNK + 1 for size in sizes)
+
+
 def _tasks(log: Log, details: bool) -> Iterator[Task]:
     source = log.source
     read = partial(scan, file=source.name, layout=log.layout, details=details)

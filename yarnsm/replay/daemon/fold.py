@@ -10,10 +10,13 @@ from attrs import define, field
 
 from yarnsm import releases
 from yarnsm.errors import YarnsmError
+from yarnsm.replay.consistency import mismatch, outlasts
 from yarnsm.replay.daemon.breaks import INITIAL, Break, explain_break
 from yarnsm.replay.daemon.refusals import Refusals
+from yarnsm.replay.ids import owner_of
 from yarnsm.replay.ledger import Ledger
 from yarnsm.replay.records import (
+    NOTICE,
     BannerField,
     Detail,
     History,
@@ -22,14 +25,17 @@ from yarnsm.replay.records import (
     Start,
     Transition,
     Unread,
+    Uptime,
 )
 from yarnsm.replay.result import Finding
 from yarnsm.replay.rules import Fault, Rules, describe_release, release_rules
-from yarnsm.replay.times import is_before
+from yarnsm.replay.times import is_before, parse_time
 
 REMEMBERED = 50_000
 """How many ended entities are kept, so that a line after an ending can be seen as wrong."""
 
+_TAIL = 3  # the steps of an ended life that its cause may need
+_TO_THE_MINUTE = 16
 _MACHINES_OF = {
     "ResourceManager": ("app", "attempt", "container", "node"),
     "NodeManager": ("nm-container", "nm-app"),
@@ -48,6 +54,16 @@ class Run:
     twins: dict[str, list[History]] = field(factory=dict)
     """Where several NodeManagers' lines are mixed, the other lives of each application."""
     lanes: dict[str, Lane] = field(factory=dict)
+    uptime: Uptime = field(factory=Uptime)
+
+    def hear(self, stamp: str | None) -> None:
+        if stamp and self.uptime.standby is None:
+            self.uptime.last_heard = stamp
+
+    def live(self) -> Iterator[History]:
+        for history in self.histories.values():
+            if (last := history.steps[-1]).target not in self.lanes[last.machine].resting:
+                yield history
 
 
 @define(eq=False)
@@ -74,8 +90,10 @@ class Fold:
         """The daemon and host of the latest banner."""
         self._ledger = ledger
         self._retired = retired
-        self._refusals = Refusals(ledger, lambda machine: self._lane(machine).rules)
+        self._refusals = Refusals(ledger, self._tables_of)
         self._starting: Run | None = None
+        self._speaker: Run | None = None
+        """The daemon that wrote last, and so the likely writer of lines that don't say."""
         self._runs: dict[str, Run] = {}
         for daemon in _MACHINES_OF:
             self._begin(daemon, Run(None, ledger.options.version, complete=False))
@@ -98,12 +116,21 @@ class Fold:
                     message = f"this looks like a transition but was not checked: {reason}"
                     self._ledger.pass_line("unread-line", file, line, message)
 
+    def hear(self, stamp: str | None) -> None:
+        """Learn that the log has gone on until this time."""
+        if self._speaker:
+            self._speaker.hear(stamp)
+
+    def finish(self) -> None:
+        """Hand over what is still live when the log ends."""
+        for run in dict.fromkeys(self._runs.values()):
+            for history in run.live():
+                self._file(history, run)
+
     def open_ends(self) -> Iterator[Transition]:
         """The last step of each entity that is still live."""
         for run in dict.fromkeys(self._runs.values()):
-            for history in run.histories.values():
-                if (last := history.steps[-1]).target not in run.lanes[last.machine].resting:
-                    yield last
+            yield from (history.steps[-1] for history in run.live())
 
     def _follow(self, step: Transition) -> None:
         _, _, _, machine, id, source, target, event = step
@@ -121,13 +148,14 @@ class Fold:
         history.steps.append(step)
         # An illegal line can't be trusted about either state, so the next is not held to it.
         history.state = target if legal else None
-        self._ledger.transitions[machine] += 1
-        self._ledger.arcs[machine, source, event, target] += 1
+        self._ledger.count(history)
         self.used[lane.label] = None
-        if machine == "app":
-            self._ledger.applications.follow(history.steps)
+        self._speaker = run = lane.run
+        run.uptime.last_heard = step.stamp
+        if machine == "app" and (fault := mismatch(history, self._ledger.cases)):
+            self._report(step, fault)
         if target in lane.resting:
-            self._retire(lane.run, history)
+            self._retire(run, history)
 
     def _excuse(self, step: Transition) -> bool:
         """Whether a step that the table lacks may pass. If not, it is reported."""
@@ -157,6 +185,7 @@ class Fold:
             case Break.RESTART:
                 self._restart(Start(step.line, step.file, step.stamp, "ResourceManager", False))
                 self._runs[step.machine].start = run.start  # the log still shows no starts
+                self._runs[step.machine].uptime.start = None
                 self._runs[step.machine].complete = False
             case Fault() as fault:
                 self._report(step, fault)
@@ -185,10 +214,17 @@ class Fold:
         return twin
 
     def _new_life(self, step: Transition) -> History:
-        history = self._runs[step.machine].histories[step.id] = History([], None)
-        if self._ledger.keeps(step.id):
-            self._ledger.histories[step.id].append(history)
+        run = self._runs[step.machine]
+        run.uptime.standby = None  # it is plainly at work
+        history = run.histories[step.id] = History([], None, run.uptime)
+        self._ledger.begin(step.machine, step.id, history)
         return history
+
+    def _file(self, history: History, run: Run) -> None:
+        """Put a life in its case, with what its NodeManager knew of its application."""
+        id = history.steps[-1].id
+        for life in filter(None, (history, run.histories.get(owner_of(id)))):
+            self._ledger.cases.enter(id, life)
 
     def _report_missing_start(self, step: Transition, run: Run) -> None:
         if run.complete and run.start and not is_before(step.stamp, run.start.stamp):
@@ -197,6 +233,8 @@ class Fold:
             self._report(step, Fault("gap", message))
 
     def _retire(self, run: Run, history: History) -> None:
+        if (last := history.steps[-1]).machine.endswith("container") and self._late(history, run):
+            self._file(history, run)
         self._retired.append((run, history))
         if len(self._retired) > REMEMBERED:
             run, history = self._retired.popleft()
@@ -205,27 +243,55 @@ class Fold:
             if last.target in resting and run.histories.get(last.id) is history:
                 del run.histories[last.id]
                 run.complete = False
+            if history.filed and last.machine != "node" and not self._ledger.keeps(last.id):
+                del history.steps[:-_TAIL]
+
+    def _late(self, container: History, run: Run) -> bool:
+        """Whether a container may have ended long after its application."""
+        first, last = container.steps[0], container.steps[-1]
+        if not (first.stamp and last.stamp) or last.stamp.startswith(first.stamp[:_TO_THE_MINUTE]):
+            return False
+        application = run.histories.get(owner_of(last.id))
+        return application is not None and outlasts(last.stamp, application)
 
     def _note(self, detail: Detail) -> None:
-        if detail.kind == "summary":
-            self._ledger.applications.summarise(detail)
-        if self._ledger.keeps(detail.id):
-            self._ledger.details[detail.id].append(detail)
+        if detail.kind == "last-heard":
+            self.hear(detail.stamp)
+        elif detail.kind == "standby":
+            run = self._runs["app"]
+            run.hear(detail.stamp)
+            run.uptime.standby = run.uptime.standby or detail
+        elif detail.id == NOTICE:
+            for run in [self._speaker] if self._speaker else dict.fromkeys(self._runs.values()):
+                run.uptime.notices.append(detail)
+        elif detail.kind == "identity":
+            self._ledger.cases.of(detail.id).uptimes.append(self._runs["nm-app"].uptime)
+        elif detail.kind != "exited" or self._ledger.keeps(detail.id) or not self._killing(detail):
+            self._ledger.note(detail)
+
+    def _killing(self, exit: Detail) -> bool:
+        """Whether the exit is one that the NodeManager brought about, as most are."""
+        history = self._runs["nm-container"].histories.get(exit.id)
+        return history is not None and history.state == "KILLING"
 
     def _restart(self, start: Start) -> None:
         self._starting = None
         if start.daemon not in _MACHINES_OF:
             return
         before = self._runs[_MACHINES_OF[start.daemon][0]]
-        for history in before.histories.values():
+        before.uptime.restart = start
+        for history in before.live():
+            self._file(history, before)
             last = history.steps[-1]
             if last.machine == "app" and not is_before(start.stamp, history.steps[0].stamp):
                 self._ledger.applications.cut_off(last, start)
         before.histories.clear()
         version = self._ledger.options.version if start.new_process else before.version
         self._starting = self._begin(start.daemon, Run(start, version, complete=True))
+        self._speaker = self._starting
 
     def _begin(self, daemon: str, run: Run) -> Run:
+        run.uptime.start, run.uptime.version = run.start, run.version
         self._runs.update(dict.fromkeys(_MACHINES_OF[daemon], run))
         return run
 
@@ -238,7 +304,11 @@ class Fold:
         elif self._ledger.options.hadoop is None:
             with suppress(YarnsmError):  # a build from source may call itself "Unknown"
                 releases.version_key(told.value)
-                run.version = told.value
+                run.version = run.uptime.version = told.value
+
+    def _tables_of(self, machine: str) -> tuple[Rules, str | None]:
+        lane = self._lane(machine)
+        return lane.rules, lane.run.version
 
     def _lane(self, machine: str) -> Lane:
         run = self._runs[machine]
@@ -252,7 +322,13 @@ class Fold:
         return lane
 
     def _report(self, step: Transition, fault: Fault) -> None:
-        message = f"{step.id}: {fault.message}"
         self._ledger.findings.append(
-            Finding(kind=fault.kind, id=step.id, file=step.file, line=step.line, message=message)
+            Finding(
+                kind=fault.kind,
+                id=step.id,
+                file=step.file,
+                line=step.line,
+                message=f"{step.id}: {fault.message}",
+                time=parse_time(step.stamp),
+            )
         )

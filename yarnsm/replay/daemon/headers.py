@@ -91,6 +91,16 @@ def record_start(data: bytes, line: int) -> int | None:
     return None
 
 
+def last_stamp(data: bytes, end: int) -> str | None:
+    """The time of the last record that starts before this offset."""
+    start = record_start(data, data.rfind(b"\n", 0, end - 1) + 1) if end else None
+    if start is None:
+        return None
+    text = data[start : min(end, start + MAX_HEADER)].partition(b"\n")[0].decode("latin-1")
+    stamp = read_header(text).stamp
+    return stamp and text[stamp]
+
+
 def before_last_record(data: bytes) -> int:
     """Where to split a log so that no record is torn; failing that, after its last line."""
     last = data.rfind(b"\n") + 1

@@ -8,13 +8,15 @@ from typing import NamedTuple
 
 from attrs import define
 
-from yarnsm.replay.daemon.headers import MAX_HEADER, RECORD_START, record_start
+from yarnsm.replay.daemon.headers import MAX_HEADER, RECORD_START, last_stamp, record_start
 from yarnsm.replay.records import Record
 from yarnsm.replay.sources.text import decode
 from yarnsm.replay.times import STAMP
 
 MAX_RECORD = 1 << 20
 _NEARBY = 4096
+_LONGEST_DIAGNOSTICS = 80_000
+_DAEMONS_OWN = re.compile(rb"pplication_\d+_\d+ (?:failed|State change)")
 
 
 @define
@@ -24,6 +26,10 @@ class Line:
     chunk: bytes
     file: str
     file_is_headed: bool
+    thorough: bool = False
+    """Whether details are wanted whole."""
+    verbatim: bool = True
+    """False if the chunk was restored from JSON or from wrapped lines."""
     number: int = 1
     start: int = 0
     end: int = 0
@@ -50,12 +56,21 @@ class Line:
         found = None if self.stamp else STAMP.search(self.record_so_far(), 0, MAX_HEADER)
         return found[0] if found else self.stamp
 
-    def rest_of_record(self) -> str:
-        """The lines that continue this one, each after its newline."""
-        limit = self.end + MAX_RECORD
-        found = RECORD_START.search(self.chunk, self.end, limit)
+    def stamp_before(self) -> str | None:
+        return last_stamp(self.chunk, self.start)
+
+    def rest_of_record(self, closing: bytes | None = None) -> str:
+        """The lines that continue this one, each after its newline.
+
+        Diagnostics may quote another program's records, so known `closing` words count for more.
+        """
+        limit, start = self.end + MAX_RECORD, self.end
+        close = self.chunk.find(closing, start, start + _LONGEST_DIAGNOSTICS) if closing else -1
+        if close > 0 and not _DAEMONS_OWN.search(self.chunk, start, close):
+            start = close
+        found = RECORD_START.search(self.chunk, start, limit)
         end = self.chunk.rfind(b"\n", self.end, found.start()) if found else limit
-        return decode(self.chunk[self.end : end]).replace("\r\n", "\n").rstrip("\n")
+        return decode(self.chunk[self.end : max(end, 0)]).replace("\r\n", "\n").rstrip("\r\n")
 
 
 class Message(NamedTuple):
@@ -66,3 +81,5 @@ class Message(NamedTuple):
     build: Callable[[re.Match[str], Line], Record | None]
     continues: bool = False
     """Whether it is written on a later line of its record, with no header of its own."""
+    anywhere: bool = False
+    """Whether it counts even where something else quotes it."""

@@ -7,13 +7,9 @@ from functools import partial
 from sys import intern
 
 from yarnsm.replay.daemon.line import Line, Message
-from yarnsm.replay.records import BannerField, Detail, Record, Refusal, Start, Transition, Unread
+from yarnsm.replay.ids import APP, ATTEMPT, CONTAINER, NODE
+from yarnsm.replay.records import BannerField, Record, Refusal, Start, Transition, Unread
 from yarnsm.replay.rules import release_rules
-
-APP = r"application_\d+_\d+"
-ATTEMPT = r"appattempt_\d+_\d+_\d+"
-CONTAINER = r"container_(?:e\d+_)?\d+_\d+_\d+_\d+"
-NODE = r"(?<![\w.-])(?:[\w.-]{1,255}+|\[?(?:[0-9a-f]{0,4}:){2,7}[0-9a-f]{1,4}\]?):-?\d+"
 
 _LOOK_ALIKE = re.compile(
     r"State change from |\b(?:Container|Node) Transitioned from "
@@ -30,9 +26,6 @@ _BANNER = b"STARTUP_MSG: "
 _MOVE = r"from (\w++) to (\w++)(?: on event ?= ?(\w++))?(?! *\w)"
 _AT_STATE = r"Invalid event: (?P<event>\w+) at (?P<state>\w+)"
 _DISPATCHED = re.compile(rf"Processing (?:event for )?({APP}|{ATTEMPT}|{CONTAINER}) of type (\w+)")
-_SUMMARY_FIELD = re.compile(r"(?:^|,)(\w+)=((?:[^,\\]++|\\.|,(?!\w+=))*+)")
-_SUMMARY_OUTCOME = re.compile(r",(state|finalStatus)=(\w+)")
-_ESCAPE = re.compile(r"\\(.)")
 
 
 def looks_like_transition(text: str) -> bool:
@@ -85,19 +78,6 @@ def _banner_field(found: re.Match[str], line: Line) -> Record:
     return BannerField(line.number, line.file, None, found[1], found[2])
 
 
-def _outcome(found: re.Match[str], line: Line) -> Record:
-    fields = tuple(_SUMMARY_OUTCOME.findall(found.string, found.end()))
-    return Detail(line.number, line.file, line.stamp, "summary", found[1], fields)
-
-
-def _whole_summary(found: re.Match[str], line: Line) -> Record:
-    fields = tuple(
-        (name, _ESCAPE.sub(lambda escape: "\n" if escape[1] == "n" else escape[1], value))
-        for name, value in _SUMMARY_FIELD.findall(found.string[found.start() :])
-    )
-    return Detail(line.number, line.file, line.stamp, "summary", found[1], fields)
-
-
 def _transitions(needle: bytes, machine: str, words: str) -> Message:
     return Message(needle, re.compile(f"{words} {_MOVE}", re.ASCII), partial(_transition, machine))
 
@@ -105,9 +85,6 @@ def _transitions(needle: bytes, machine: str, words: str) -> Message:
 def _refusals(needle: bytes, part: int, machine: str | None, pattern: str) -> Message:
     return Message(needle, re.compile(pattern), partial(_refusal, part, machine), part == 2)
 
-
-OUTCOME = Message(b"appId=application_", re.compile(rf"appId=({APP})(?=,name=)"), _outcome)
-WHOLE_SUMMARY = OUTCOME._replace(build=_whole_summary)
 
 MESSAGES = (
     _transitions(_STATE_CHANGE, "attempt", f"({ATTEMPT}) State change"),
@@ -157,7 +134,7 @@ MESSAGES = (
         continues=True,
     ),
     Message(
-        b"Transitioning to active state",
+        b"Transitioning to ",
         re.compile("Transitioning to active state"),
         _became_active,
     ),

@@ -6,9 +6,11 @@ from collections.abc import Callable
 
 from yarnsm.releases import MACHINES
 from yarnsm.replay.ledger import Ledger
+from yarnsm.replay.races import known_race
 from yarnsm.replay.records import Refusal
 from yarnsm.replay.result import Finding
 from yarnsm.replay.rules import Rules, release_rules
+from yarnsm.replay.times import parse_time
 
 _LONGEST_TRACE = 100
 _LOGGERS = {
@@ -34,9 +36,11 @@ _ID_PREFIXES = {
 class Refusals:
     """Reports a record at its first line, and improves the finding as its other lines come."""
 
-    def __init__(self, ledger: Ledger, rules_of: Callable[[str], Rules]) -> None:
+    def __init__(
+        self, ledger: Ledger, tables_of: Callable[[str], tuple[Rules, str | None]]
+    ) -> None:
         self._ledger = ledger
-        self._rules_of = rules_of
+        self._tables_of = tables_of
         self._open: Refusal | None = None
         self._index = 0
 
@@ -64,10 +68,17 @@ class Refusals:
             id = None
         message = f"{id or 'unnamed ' + ' or '.join(machines)}: Hadoop refused {what}"
         if state and len(machines) == 1:
-            rules = self._rules_of(machines[0])
+            rules, version = self._tables_of(machines[0])
             if state in rules.table.states and refusal.event not in rules.events(state):
                 message += f"; {rules.accepted([state])}"
-        return Finding(kind="invalid-event", id=id, file=file, line=line, message=message)
+            if lead := known_race(machines[0], state, refusal.event, version):
+                message += f"; {lead}"
+        if len(machines) == 1:
+            self._ledger.refusals[file, line] = refusal._replace(machine=machines[0], id=id)
+        time = parse_time(refusal.stamp)
+        return Finding(
+            kind="invalid-event", id=id, file=file, line=line, message=message, time=time
+        )
 
 
 def _continues(record: Refusal, part: Refusal) -> bool:

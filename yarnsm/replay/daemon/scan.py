@@ -10,11 +10,11 @@ from collections.abc import Iterator, Mapping, Sequence
 from functools import cache
 from typing import NamedTuple
 
-from yarnsm.replay.daemon.details import DETAILS
-from yarnsm.replay.daemon.headers import MAX_HEADER, RECORD_START, read_header
+from yarnsm.replay.daemon.details import BRIEF, THOROUGH
+from yarnsm.replay.daemon.headers import MAX_HEADER, RECORD_START, last_stamp, read_header
 from yarnsm.replay.daemon.layout import Layout, restore
 from yarnsm.replay.daemon.line import Line, Message
-from yarnsm.replay.daemon.messages import MESSAGES, OUTCOME, looks_like_transition
+from yarnsm.replay.daemon.messages import MESSAGES, looks_like_transition
 from yarnsm.replay.records import Record, Unread
 from yarnsm.replay.sources.text import decode, squeeze_nuls, without_colour
 
@@ -26,6 +26,8 @@ class Batch(NamedTuple):
     packed: Sequence[tuple[type[Record], int, tuple[object, ...]]]
     """Each record's class, its line in the chunk, and the rest: plain tuples pickle faster."""
     newlines: int
+    last_stamp: str | None = None
+    """The time of the chunk's last line, whatever that says."""
 
     def records(self, lines_before: int = 0) -> list[Record]:
         make = tuple.__new__
@@ -37,14 +39,15 @@ def scan(chunk: bytes, file: str, layout: Layout, details: bool = False) -> Batc
     if not (layout.json or layout.width):
         return _scan_text(chunk, file, layout, details)
     text, numbers = restore(chunk, layout)
-    packed = _scan_text(text, file, layout, details).packed
-    return Batch([(kind, numbers[n - 1], rest) for kind, n, rest in packed], chunk.count(b"\n"))
+    batch = _scan_text(text, file, layout, details)
+    packed = [(kind, numbers[n - 1], rest) for kind, n, rest in batch.packed]
+    return Batch(packed, chunk.count(b"\n"), batch.last_stamp)
 
 
 @cache
 def _by_needle(details: bool) -> Mapping[bytes, Sequence[Message]]:
     found = defaultdict(list)
-    for message in (*MESSAGES, *(DETAILS if details else [OUTCOME])):
+    for message in (*MESSAGES, *(THOROUGH if details else BRIEF)):
         found[message.needle].append(message)
     return found
 
@@ -59,13 +62,14 @@ def _scan_text(chunk: bytes, file: str, layout: Layout, details: bool) -> Batch:
             candidates[start] = [*candidates[start], *messages] if start in ends else messages
             ends[start] = end
     packed = []
-    line = Line(chunk, file, headed)
+    line = Line(chunk, file, headed, details, verbatim=not (layout.json or layout.width))
     for start in sorted(candidates):
         line.number += chunk.count(b"\n", line.start, start)
         line.start, line.end = start, ends[start]
         if record := _read(line, candidates[start]):
             packed.append((type(record), line.number, record[1:]))
-    return Batch(packed, line.number - 1 + chunk.count(b"\n", line.start))
+    newlines = line.number - 1 + chunk.count(b"\n", line.start)
+    return Batch(packed, newlines, last_stamp(chunk, len(chunk)))
 
 
 def _lines_with(needle: bytes, chunk: bytes, has_nuls: bool) -> Iterator[tuple[int, int]]:
@@ -85,13 +89,13 @@ def _lines_with(needle: bytes, chunk: bytes, has_nuls: bool) -> Iterator[tuple[i
 def _read(line: Line, messages: Sequence[Message]) -> Record | None:
     text = decode(line.chunk[line.start : line.end]).removesuffix("\r")
     reason = "its wording is not Hadoop's, or it is cut short"
-    for _, pattern, build, continues in messages:
+    for _, pattern, build, continues, anywhere in messages:
         if (found := pattern.search(text, 0, _REACH)) is None:
             continue
         present, complete, stamp, line.logger = read_header(text[: found.start()])
-        if not complete:
+        if not (complete or anywhere):
             reason = "it is quoted inside another message"
-        elif line.file_is_headed and not present and not continues:
+        elif line.file_is_headed and not (present or continues or anywhere):
             reason = "it has no header, in a file whose records have one"
         else:
             line.stamp, line.headed = stamp and text[stamp], present

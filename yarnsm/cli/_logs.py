@@ -1,0 +1,111 @@
+"""What the commands that read logs share: their options, their progress, and printing."""
+
+from __future__ import annotations
+
+import re
+import shutil
+import sys
+import textwrap
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import Any, TypeVar
+
+import click
+
+from yarnsm.cli._charts import chart_option
+from yarnsm.releases import MACHINES
+from yarnsm.replay.options import STUCK_AFTER, VIEWS
+from yarnsm.replay.output import Line
+
+Command = TypeVar("Command", bound=Callable[..., Any])
+
+_STYLES: dict[str | None, dict[str, Any]] = {
+    "error": {"fg": "red"},
+    "warning": {"fg": "yellow"},
+    "heading": {"bold": True},
+}
+_WIDEST = 100
+_UNITS = {"ms": 0.001, "s": 1, "sec": 1, "second": 1, "m": 60, "min": 60, "minute": 60}
+_UNITS |= {"h": 3600, "hr": 3600, "hour": 3600, "d": 86400, "day": 86400}
+_LENGTH = re.compile(rf"\s*(\d{{1,15}}(?:\.\d+)?)\s*(?:({'|'.join(_UNITS)})s?(?![a-z])|$)")
+
+
+def _seconds(text: str | float) -> float:
+    if isinstance(text, float):
+        return text
+    text = text.strip().lower()
+    if not text or _LENGTH.sub("", text):
+        raise ValueError(f"{text!r} is not a length of time such as 90s, 10m or 1h30m")
+    return sum(float(number) * _UNITS[unit or "s"] for number, unit in _LENGTH.findall(text))
+
+
+_READING = (
+    click.option(
+        "--hadoop",
+        metavar="X.Y.Z",
+        help="Use this release's tables, whatever a banner says; 'any' allows what some release "
+        "does.",
+    ),
+    click.option("--machine", metavar="NAME", help=f"A bare log's machine: {', '.join(MACHINES)}."),
+    click.option(
+        "--view",
+        type=click.Choice(VIEWS, case_sensitive=False),
+        help="The names that a bare log uses.  [default: those that fit best]",
+    ),
+    chart_option,
+    click.option(
+        "-j",
+        "--jobs",
+        type=click.IntRange(min=1),
+        metavar="N",
+        help="Read large logs with at most N processes.  [default: one a core]",
+    ),
+    click.option(
+        "--stuck-after",
+        type=_seconds,
+        default=STUCK_AFTER,
+        metavar="TIME",
+        help="A wait longer than this, such as 90s or 2h, is a problem.  [default: 10m]",
+    ),
+)
+
+
+def reading_options(command: Command) -> Command:
+    """Adds the options that are fields of `Options`, under the same names."""
+    for option in reversed(_READING):
+        command = option(command)
+    return command
+
+
+@contextmanager
+def progress() -> Iterator[Callable[[int, int], None] | None]:
+    """A listener that keeps one line on a terminal, once a run has taken a second."""
+    due, shown = time.monotonic() + 1, False
+
+    def update(done: int, total: int) -> None:
+        nonlocal due, shown
+        if done <= total and time.monotonic() > due:
+            due, shown = time.monotonic() + 0.2, True
+            click.echo(f"\rReading logs: {min(done / total, 0.99):.0%}", nl=False, err=True)
+
+    try:
+        yield update if sys.stderr.isatty() else None
+    finally:
+        if shown:
+            click.echo("\r\x1b[K", nl=False, err=True)
+
+
+def show(line: Line, *, err: bool = False) -> None:
+    stream = sys.stderr if err else sys.stdout
+    encoding = stream.encoding or "utf-8"
+    text = line.text.encode(encoding, "backslashreplace").decode(encoding)
+    if line.prose and stream.isatty():
+        text = textwrap.fill(
+            text,
+            min(shutil.get_terminal_size().columns, _WIDEST),
+            subsequent_indent=text[: len(text) - len(text.lstrip())],
+            break_long_words=False,
+            break_on_hyphens=False,
+        )
+    click.secho(text, err=err, **_STYLES.get(line.style, {}))

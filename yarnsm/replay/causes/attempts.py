@@ -1,0 +1,142 @@
+"""Why an attempt failed: by its own diagnostics, its exit status, or its AM container."""
+
+from __future__ import annotations
+
+import re
+
+from yarnsm.replay.causes.containers import container_reason, node_of
+from yarnsm.replay.causes.nodes import left_with
+from yarnsm.replay.causes.reasons import UNKNOWN, Reason, deepened, ending, plainly
+from yarnsm.replay.causes.story import Story
+from yarnsm.replay.causes.table import NOT_LAUNCHED, OWN_LOGS, ROUTINE, TIMED_OUT
+from yarnsm.replay.ids import ATTEMPT, attempt_of
+from yarnsm.replay.records import Detail, Transition
+from yarnsm.replay.result import Cause
+from yarnsm.replay.times import in_words
+
+_MASTER = "its AM container"
+_NO_STATUS = "-1000"
+_ATTEMPT = re.compile(ATTEMPT)
+_OWN_EXITS = ("exit-code", "no-unregister")
+
+
+def attempt_cause(story: Story, id: str) -> Cause | None:
+    reason = failed_attempts(story).get(id)
+    return reason and reason.within("the attempt failed, because ").as_cause(story.id)
+
+
+def master_cause(story: Story, container: str) -> Cause | None:
+    """The ResourceManager says more of a failed attempt's AM container than of any other."""
+    attempt = attempt_of(container) or ""
+    reason = failed_attempts(story).get(attempt)
+    master = master_of(story, attempt) or (container if container.endswith("_000001") else None)
+    if reason is None or reason.kind == UNKNOWN or master != container:
+        return None
+    if not reason.because.startswith(_MASTER):
+        return reason.within("the container's attempt failed, because ").as_cause(story.id)
+    because = reason.because.replace(_MASTER, "the container", 1)
+    return reason._replace(because=f"{because}. It held the AM, so its attempt failed").as_cause(
+        story.id
+    )
+
+
+def failed_attempts(story: Story) -> dict[str, Reason]:
+    """Why each failed, oldest first."""
+    said: dict[str, list[Detail]] = {}
+    for detail in diagnostics_of(story):
+        if named := _ATTEMPT.search(detail.get("diagnostics") or "", 0, 300):
+            said.setdefault(named[0], []).append(detail)
+    for id in story.ids("appattempt_"):
+        own = story.diagnosed(id, "launch-failed")
+        if own or _has_failed(story, id):
+            said[id] = [*said.get(id, ()), *own]
+    return {id: _reason(story, id, said[id]) for id in sorted(said)}
+
+
+def diagnostics_of(story: Story) -> list[Detail]:
+    return story.diagnosed(story.id, "failed", "audited", "summary", "refused")
+
+
+def master_of(story: Story, attempt: str) -> str | None:
+    if (stored := story.detail(attempt, "master")) is not None:
+        return stored.get("container")
+    firsts = (id for id in story.ids("container_") if id.endswith("_000001"))
+    return next((id for id in firsts if attempt_of(id) == attempt), None)
+
+
+def _has_failed(story: Story, id: str) -> bool:
+    if story.entered("attempt", id, "FAILED"):
+        return True
+    if saving := story.detail(id, "saving"):
+        return saving.get("state") == "FAILED"
+    return not story.life("attempt", id) and story.detail(id, "expired") is not None
+
+
+def _reason(story: Story, id: str, said: list[Detail]) -> Reason:
+    turn = story.turning_point("attempt", id) if story.entered("attempt", id, "FAILED") else None
+    reason = _ending(story, id, said, turn)
+    unregistered = turn is not None and turn.source in ("ALLOCATED", "LAUNCHED")
+    if reason.kind == TIMED_OUT.kind:
+        return _timed_out(reason, story.detail(id, "expired"), turn).shown_by(turn)
+    if unregistered and (reason.link or reason.kind) in _OWN_EXITS:
+        because = reason.because.replace("without unregistering", "without ever registering", 1)
+        because = because.replace(
+            "exited with", "never registered and exited with", reason.kind != "no-unregister"
+        )
+        reason = reason._replace(because=because)
+    return reason.shown_by(turn)
+
+
+def _ending(story: Story, id: str, said: list[Detail], turn: Transition | None) -> Reason:
+    saving, event = story.detail(id, "saving"), turn and turn.event
+    logged = saving and saving.get("exitStatus")
+    # An attempt that ends for any other reason logs -1000 too.
+    exited = logged and (logged != _NO_STATUS or event == "CONTAINER_FINISHED")
+    reason = ending(said, int(logged) if logged and exited else None, _MASTER)
+    if reason is None and (event == "EXPIRE" or story.detail(id, "expired")):
+        return plainly(TIMED_OUT)
+    if reason is None and event == "LAUNCH_FAILED":
+        return deepened(plainly(NOT_LAUNCHED), said)
+    master = master_of(story, id)
+    own = container_reason(story, master, _MASTER) if master else None
+    if own and own.kind not in (ROUTINE, UNKNOWN):
+        reason = _the_fuller(reason, own, has_words=bool(said))
+    if turn and (
+        reason is None or reason.kind in ("aborted", "node-lost", "killed-by-rm", "node-stopped")
+    ):
+        life, stored = story.life("attempt", id), story.detail(id, "master")
+        node = stored.get("node") if stored else master and node_of(story, master)
+        if root := left_with(story, life, turn, node):
+            reason = root.within(f"{_MASTER} was on ").shown_by(*(reason.proofs if reason else ()))
+    if reason is None:
+        return _unexplained(story, id, said, turn)
+    if reason.kind == ROUTINE:  # for a task, but not for an AM
+        reason = reason._replace(kind="am-stopped", advice=OWN_LOGS)
+    return reason.shown_by(saving if exited else None)
+
+
+def _the_fuller(reason: Reason | None, own: Reason, has_words: bool) -> Reason:
+    """The ResourceManager's account or the NodeManager's, with the evidence of both."""
+    if reason is None:
+        return own
+    agree = (reason.link or reason.kind) == (own.link or own.kind)
+    if (agree and not has_words) or reason.kind in ("signal", "aborted", "killed-by-rm"):
+        return own.shown_by(*reason.proofs)
+    return reason._replace(proofs=(*reason.proofs, *own.proofs)) if agree else reason
+
+
+def _timed_out(reason: Reason, expiry: Detail | None, turn: Transition | None) -> Reason:
+    limit = f" for {in_words(int(expiry.get('seconds') or 0))}" if expiry else ""
+    how = {"LAUNCHED": f": it was launched, but did not register{limit}"}.get(
+        turn.source if turn else "", f": no heartbeat came{limit}"
+    )
+    return reason.within("", how).shown_by(expiry)
+
+
+def _unexplained(story: Story, id: str, said: list[Detail], turn: Transition | None) -> Reason:
+    stored = story.detail(id, "master")
+    node = stored.get("node") if stored else "the AM's node"
+    advice = f"Fetch the ResourceManager's whole log, and the NodeManager's from {node}. {OWN_LOGS}"
+    if said:
+        return deepened(Reason(UNKNOWN, "of an error that no rule knows", advice), said)
+    return Reason(UNKNOWN, "of something that is not in these logs", advice)

@@ -1,0 +1,168 @@
+"""Why a container ended, by both the ResourceManager's account and the NodeManager's."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from yarnsm.replay.causes.nodes import left_with
+from yarnsm.replay.causes.reasons import UNKNOWN, Reason, deepened, ending, plainly
+from yarnsm.replay.causes.story import Story, nearest, notices
+from yarnsm.replay.causes.table import EXPIRED, NOT_LOCALISED, OWN_LOGS, PREEMPTED, ROUTINE
+from yarnsm.replay.consistency import stuck_for
+from yarnsm.replay.ids import attempt_of
+from yarnsm.replay.records import Detail
+from yarnsm.replay.result import Cause
+from yarnsm.replay.times import in_words, is_before
+
+_IT = "the container"
+_HUNG = {
+    "LOCALIZING": "Look for large files, or a slow file system, in the NodeManager's log.",
+    "SCHEDULED": "It is queued on its node, behind containers that are running.",
+    "KILLING": "Look on its node for a process that ignores signals, as on a dead disk.",
+    "ALLOCATED": "Its AM has not fetched it. See whether the AM still sends heartbeats.",
+    "ACQUIRED": "Its AM has not started it. Find out why in the AM's log.",
+}
+
+
+def container_cause(story: Story, id: str, stuck_after: float) -> Cause | None:
+    reason = container_reason(story, id, _IT) or _taken_back(story, id)
+    if reason is None or reason.kind == ROUTINE:
+        reason = _hung(story, id, stuck_after)
+    return reason.as_cause(story.id) if reason and reason.kind != ROUTINE else None
+
+
+def container_notes(story: Story, id: str) -> Iterator[Cause]:
+    """Why an ending that is no failure came about, or that the logs don't show it."""
+    reason = container_reason(story, id, _IT) or _taken_back(story, id)
+    completed = story.entered("container", id, "COMPLETED")
+    if reason and reason.kind == ROUTINE:
+        yield reason.as_cause(story.id)
+    elif not reason and completed and not story.life("nm-container", id):
+        node = node_of(story, id) or "its node"
+        because = "the ResourceManager does not log how a container exited"
+        advice = f"Fetch the NodeManager's log from {node}."
+        yield Reason(UNKNOWN, because, advice, (completed,)).as_cause(story.id)
+
+
+def failed_containers(story: Story) -> Iterator[tuple[str, Cause]]:
+    for id, reason in container_failures(story, _IT):
+        yield id, reason.as_cause(story.id)
+
+
+def container_failures(story: Story, who: str) -> Iterator[tuple[str, Reason]]:
+    for id in story.ids("container_"):
+        if (reason := container_reason(story, id, who)) and reason.kind != ROUTINE:
+            yield id, reason
+
+
+def container_reason(story: Story, id: str, who: str) -> Reason | None:
+    """What some line says befell the container itself."""
+    if reason := ending(story.details(id, "over-limit")[:1], None, who):
+        return reason
+    if preempted := story.detail(id, "preempted"):
+        return plainly(PREEMPTED, preempted, who=who)
+    if expired := story.entered("container", id, "EXPIRED") or story.detail(id, "expired"):
+        return plainly(EXPIRED, story.detail(id, "expired"), expired, who=who)
+    life = story.life("nm-container", id)
+    if step := story.entered("nm-container", id, "LOCALIZATION_FAILED"):
+        unnamed = nearest(notices(life, "not-localised"), step)
+        said = story.diagnosed(id, "not-localised") or list(filter(None, [unnamed]))
+        return deepened(plainly(NOT_LOCALISED, step, who=who), said)
+    return _exit(story, id, who)
+
+
+def node_of(story: Story, id: str) -> str | None:
+    placed = story.detail(id, "placed")
+    return placed and placed.get("node")
+
+
+def on_lost_node(story: Story, id: str, who: str) -> Reason | None:
+    life, killed = story.life("container", id), story.entered("container", id, "KILLED")
+    if life and killed and (node := node_of(story, id)):
+        root = left_with(story, life, killed, node)
+        return root and root.within(f"{who} was on ").shown_by(killed)
+    return None
+
+
+def _exit(story: Story, id: str, who: str) -> Reason | None:
+    failed = story.entered("nm-container", id, "EXITED_WITH_FAILURE")
+    killing = story.entered("nm-container", id, "KILLING")
+    exit = story.detail(id, "exited", "ended")
+    status = _status(exit)
+    said = story.diagnosed(id, "launch-failed", "not-localised")
+    stop = story.detail(id, "stopped")
+    if (killing or stop) and not (failed and status not in (137, 143)):
+        # The NodeManager sent the signal itself, so the exit code says nothing.
+        reason = ending([d for d in said if d.kind != "launch-failed"], None, who)
+        if reason and reason.kind not in ("signal", "exit-code"):
+            return reason
+        stopped = f"{who} was stopped on request, which is routine"
+        return Reason(ROUTINE, stopped, "", (stop, exit)) if stop else None
+    if failed and not said and not exit:
+        life = story.life("nm-container", id)
+        said = list(filter(None, [nearest(notices(life, "launch-failed"), failed)]))
+    reason = ending(said, status, who)
+    if reason and reason.kind == "no-unregister":
+        return None  # 0 is a failure only for an attempt
+    if reason and reason.kind in ("aborted", "node-lost"):
+        reason = on_lost_node(story, id, who) or reason
+    if failed and not reason:
+        return Reason(
+            UNKNOWN, f"{who} failed with an exit code that these logs lack", OWN_LOGS, (failed,)
+        )
+    return reason and reason.shown_by(exit, failed)
+
+
+def _taken_back(story: Story, id: str) -> Reason | None:
+    """The ResourceManager logs no reason for a kill, so it must be read from the timing."""
+    killed = story.entered("container", id, "KILLED")
+    killing = story.entered("nm-container", id, "KILLING")
+    if not (step := killed or killing):
+        return None
+    if reason := on_lost_node(story, id, _IT):
+        return reason
+    ends = (
+        story.entered(
+            "attempt",
+            attempt_of(id) or "",
+            "FINAL_SAVING",
+            "FINISHING",
+            "FINISHED",
+            "FAILED",
+            "KILLED",
+        ),
+        story.entered("app", story.id, "KILLING", "FINISHING", "FINISHED", "FAILED", "KILLED"),
+        story.entered("nm-app", story.id, "FINISHING_CONTAINERS_WAIT"),
+    )
+    for end in filter(None, ends):
+        if not is_before(step.stamp, end.stamp) or (
+            killing and end.file != killing.file and not killed
+        ):
+            because = f"{_IT} was stopped because its attempt had ended, which is routine"
+            return Reason(ROUTINE, because, "", (end, step))
+    if not killed:
+        if signal := nearest(notices(story.life("nm-container", id), "signal", "resync"), step, 60):
+            cause = "was stopped" if signal.kind == "signal" else "had to resync"
+            advice = "Turn on yarn.nodemanager.recovery.enabled to keep containers running."
+            because = f"{_IT} was killed because its NodeManager {cause}"
+            return Reason("node-stopped", because, advice, (signal, step))
+        because = "the NodeManager killed the container, and these logs show no failure behind that"
+        return Reason(ROUTINE, because, "The ResourceManager's log shows who asked.", (step,))
+    if root := left_with(story, story.life("container", id), killed, node_of(story, id)):
+        return root.within(f"{_IT} was killed along with the node ").shown_by(killed)
+    because = "the ResourceManager killed the container, and these logs don't say why"
+    return Reason(UNKNOWN, because, f"Its AM was told why. {OWN_LOGS}", (killed,))
+
+
+def _hung(story: Story, id: str, stuck_after: float) -> Reason | None:
+    for life in filter(None, (story.life("nm-container", id), story.life("container", id))):
+        if (seconds := stuck_for(life)) is not None and seconds > stuck_after:
+            last = life.steps[-1]
+            because = f"{_IT} was still {last.target} after {in_words(seconds)}"
+            advice = _HUNG.get(last.target, "Take a thread dump of the daemon that holds it.")
+            return Reason("stuck", because, advice, (last,))
+    return None
+
+
+def _status(detail: Detail | None) -> int | None:
+    return int(status) if detail and (status := detail.get("exitStatus")) else None

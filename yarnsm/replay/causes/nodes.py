@@ -1,0 +1,150 @@
+"""Why a node was lost or unhealthy, and what that did to its containers."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from yarnsm.replay.causes.reasons import UNKNOWN, Reason, in_their_words, plainly, recognised
+from yarnsm.replay.causes.story import Story, coincide, nearest
+from yarnsm.replay.causes.table import HEALTH, UNHEALTHY, Rule
+from yarnsm.replay.records import Detail, History, Transition
+from yarnsm.replay.result import Cause
+from yarnsm.replay.times import in_words, is_before, seconds_between
+
+_TROUBLED = ("LOST", "UNHEALTHY", "REBOOTED")
+_LONG_PAUSE_MS = 60_000
+_CLOCKS_AND_TIMERS = 30 * 60
+
+_SILENT = Rule(
+    "node-lost",
+    "",
+    "These logs don't say why it fell silent. Read that NodeManager's log, and its host's system "
+    "log, from some minutes before.",
+)
+_LEFT = {
+    "REBOOTED": Rule(
+        "node-rebooted",
+        "fell out of step with the ResourceManager and was told to resync",
+        "Look for a network fault or a long pause on either side.",
+    ),
+    "DECOMMISSIONED": Rule(
+        "node-decommissioned",
+        "was decommissioned",
+        "See the exclude file that yarn.resourcemanager.nodes.exclude-path names. With "
+        "yarn rmadmin -refreshNodes -g, its containers may finish first.",
+    ),
+    "SHUTDOWN": Rule("node-stopped", "was shut down", "Find out who stopped that NodeManager."),
+}
+
+
+def node_cause(story: Story) -> Cause | None:
+    """Its latest trouble, even if it has recovered since."""
+    steps = _steps(story)
+    if troubles := [step for step in steps if step.target in _TROUBLED]:
+        return _told(story, troubles[-1], steps)
+    notices = [] if steps else _notices(story, "disk")
+    if reason := recognised(HEALTH, notices):
+        return reason.within("the NodeManager found that ").as_cause(story.id)
+    if details := story.diagnosed(story.id, "unhealthy")[-1:]:
+        return _health(story, details).within("the node turned unhealthy: ").as_cause(story.id)
+    if expiry := story.detail(story.id, "expired"):
+        return _lost(story, expiry, None).within("the node ").as_cause(story.id)
+    return None
+
+
+def node_notes(story: Story) -> Iterator[Cause]:
+    steps = _steps(story)
+    troubles = [step for step in steps if step.target in _TROUBLED]
+    yield from (_told(story, step, steps) for step in troubles[-4:-1])
+    if steps and steps[-1].target in ("DECOMMISSIONED", "SHUTDOWN"):
+        yield leaving(story, steps[-1]).within("the node ").as_cause(story.id)
+
+
+def leaving(story: Story, step: Transition) -> Reason:
+    """Why a node took this step out of service, as what follows its name in a sentence."""
+    if step.target == "UNHEALTHY":
+        report = nearest(story.details(story.id, "unhealthy"), step)
+        reason = _health(story, [report] if report and report.get("diagnostics") else [])
+        return reason.within("turned unhealthy: ").shown_by(step)
+    if step.target == "LOST":
+        return _lost(story, nearest(story.details(story.id, "expired"), step), step)
+    return plainly(_LEFT[step.target], step)
+
+
+def left_with(
+    story: Story, life: History | None, step: Transition, node: str | None
+) -> Reason | None:
+    """The node whose leaving ended a container or an attempt at this step, if one did."""
+    left = [
+        exit
+        for other in (life.uptime.nodes if life and life.uptime else ())
+        for exit in other.steps
+        if exit.target in (*_TROUBLED, *_LEFT) and node in (None, exit.id)
+        if not is_before(step.stamp, exit.stamp) and coincide(exit, step)
+    ]
+    if not left:
+        return None
+    exit = min(left, key=lambda exit: abs(exit.line - step.line))
+    sure = node is not None or len(left) == 1
+    return leaving(story.of_node(exit.id), exit).within(
+        f"{'' if sure else 'probably '}{exit.id}, which "
+    )
+
+
+def _told(story: Story, trouble: Transition, steps: list[Transition]) -> Cause:
+    reason = leaving(story, trouble).within("the node ")
+    later = steps[steps.index(trouble) :]
+    if back := next((step for step in later if step.target == "RUNNING"), None):
+        away = seconds_between(trouble.stamp, back.stamp)
+        when = f"{in_words(away)} later" if away and away > 0 else "later"
+        reason = reason.within("", f". It came back {when}").shown_by(back)
+    return reason.as_cause(story.id)
+
+
+def _health(story: Story, reports: list[Detail]) -> Reason:
+    reason = recognised(HEALTH, reports)
+    if reports and reason is None:
+        return in_their_words(UNHEALTHY, reports)
+    # Until 2.9 the report names the directories, and only the NodeManager says what is wrong.
+    errors = [n for n in _notices(story, "disk") if not n.text.startswith("Most of the disks")]
+    if (reason is None or "are bad" in reason.because) and (
+        root := recognised(HEALTH, errors[-1:])
+    ):
+        return root.shown_by(*(reason.proofs if reason else ()))
+    advice = "Fetch that NodeManager's log, or run yarn node -status on it."
+    return reason or Reason(UNKNOWN, "its health report is not in these logs", advice)
+
+
+def _lost(story: Story, expiry: Detail | None, step: Transition | None) -> Reason:
+    silence = f"for {in_words(int(expiry.get('seconds') or 0))}" if expiry else "in time"
+    because = f"was lost: no heartbeat came {silence}"
+    lost = Reason(_SILENT.kind, because, _SILENT.advice, (expiry, step))
+    for notice in _notices(story, "fatal", "signal", "pause", "resync"):
+        if step and not coincide(notice, step, _CLOCKS_AND_TIMERS):
+            continue
+        if root := _silence(notice):
+            return lost.due_to(Reason(lost.kind, *root, (notice,)), ". Its NodeManager ")
+    return lost
+
+
+def _silence(notice: Detail) -> tuple[str, str] | None:
+    """What a NodeManager's own line says of its silence, and the advice."""
+    if notice.kind == "fatal":
+        return "had crashed", "Read the stack trace there. It may need a larger heap."
+    if notice.kind == "signal":
+        return f"had been stopped by {notice.get('signal')}", "Find out who stopped it."
+    if notice.kind == "resync":
+        advice = "Look for a sleeping host, a long pause or a network fault."
+        return "was still running, and was told to resync when it next got through", advice
+    if (paused := int(notice.get("ms") or 0)) >= _LONG_PAUSE_MS:
+        return f"had paused for {in_words(paused / 1000)}", "Check its heap, and its host's swap."
+    return None
+
+
+def _steps(story: Story) -> list[Transition]:
+    return [step for life in story.lives("node", story.id) for step in life.steps]
+
+
+def _notices(story: Story, *kinds: str) -> list[Detail]:
+    told = [notice for uptime in story.uptimes for notice in uptime.notices]
+    return [notice for kind in kinds for notice in told if notice.kind == kind]

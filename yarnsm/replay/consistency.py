@@ -1,0 +1,130 @@
+"""What no single table can see: machines that disagree, and entities that have stopped moving.
+
+Each check takes one application's case, and compares times only where one clock wrote them.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping
+
+from yarnsm.replay.applications import ENDINGS
+from yarnsm.replay.cases import Case
+from yarnsm.replay.ids import owner_of
+from yarnsm.replay.records import History, Transition
+from yarnsm.replay.result import Application, Finding, Stuck
+from yarnsm.replay.rules import Fault, release_rules
+from yarnsm.replay.times import in_words, parse_time, seconds_between
+
+GRACE = 15 * 60
+"""How long clean-up may take. It is more than the ten minutes after which YARN's timers fire."""
+
+_AT_WORK = frozenset({"RUNNING", "RESERVED", "PAUSED", "UNHEALTHY"})
+_TOLD_TO_FINISH = frozenset({"FINISHING_CONTAINERS_WAIT", "APPLICATION_RESOURCES_CLEANINGUP"})
+_UNREGISTERED = frozenset({"SUBMITTED", "SCHEDULED", "ALLOCATED_SAVING", "ALLOCATED", "LAUNCHED"})
+
+
+def mismatch(life: History, cases: Mapping[str, Case]) -> Fault | None:
+    """How the newest step of an application contradicts its latest attempt, if it does."""
+    step = life.steps[-1]
+    if step.target not in ("RUNNING", "FINISHED") or step.source in ("NEW", "KILLING"):
+        return None
+    lives = case.lives if (case := cases.get(step.id)) else []
+    attempts = [x for x in lives if x.uptime is life.uptime and x.steps[-1].machine == "attempt"]
+    if not attempts or not life.state or not (state := attempts[-1].state):
+        return None
+    last = attempts[-1].steps[-1]
+    if last.source == "NEW" and state != "SUBMITTED":
+        return None  # recovery restores an attempt as it was stored, not as it was
+    if step.target == "RUNNING" and state in _UNREGISTERED | {"FAILED", "KILLED"}:
+        problem = "it is RUNNING with no registered attempt"
+    elif step.target == "FINISHED" and state in ("FAILED", "KILLED"):
+        problem = "it is FINISHED, though its last attempt did not finish"
+    else:
+        return None
+    return Fault("attempt-mismatch", f"{problem}: {last.id} is {state} (line {last.line})")
+
+
+def outlasts(stamp: str | None, application: History) -> bool:
+    """Whether a time is long after the one at which its daemon knew the application was over."""
+    end = _end_of(application)
+    return end is not None and (seconds_between(end.stamp, stamp) or 0) > GRACE
+
+
+def outlived(case: Case, application: Application | None) -> Iterator[Finding]:
+    """The attempts and containers that were still alive long after their application."""
+    for life in case.lives:
+        last = life.steps[-1]
+        if last.id == case.id or not life.state or not life.uptime or last.target == "RESERVED":
+            continue
+        alive = last.stamp if _has_ended(last) else life.uptime.last_heard
+        if (late := _lateness(life, alive, case, application)) > GRACE:
+            state = last.source if _has_ended(last) else last.target
+            where = "its NodeManager" if last.machine == "nm-container" else "the ResourceManager"
+            yield Finding(
+                kind="outlived",
+                id=last.id,
+                file=last.file,
+                line=last.line,
+                message=f"{last.id} was still {state} on {where} at least {in_words(late)} after "
+                f"{owner_of(last.id)} ended",
+                time=parse_time(last.stamp),
+            )
+
+
+def stuck(case: Case, application: Application | None, after: float) -> list[Stuck]:
+    """What had waited too long when its daemon was last heard. An application stands for all."""
+    latest = {(life.steps[-1].machine, life.steps[-1].id): life for life in case.lives}
+    ended = application is not None and application.state in ENDINGS
+    found = []
+    for (machine, id), life in latest.items():
+        last, seconds = life.steps[-1], stuck_for(life)
+        if seconds is None or seconds <= after:
+            continue
+        if ended and life.uptime and life.uptime.restart and not machine.startswith("nm-"):
+            continue  # a later ResourceManager saw it through
+        state, file, line = last.target, last.file, last.line
+        found.append(
+            Stuck(id=id, machine=machine, state=state, seconds=seconds, file=file, line=line)
+        )
+    return [entry for entry in found if entry.machine == "app"] or found
+
+
+def stuck_for(life: History) -> float | None:
+    """Like `waited`, unless its last state is one to stay in."""
+    last = life.steps[-1]
+    return None if last.target in _AT_WORK or _has_ended(last) else waited(life)
+
+
+def waited(life: History) -> float | None:
+    """How long an entity had been in its last state when its daemon was last heard."""
+    if life.uptime is None or life.state is None:
+        return None
+    return seconds_between(life.steps[-1].stamp, life.uptime.last_heard)
+
+
+def _lateness(
+    life: History, alive: str | None, case: Case, application: Application | None
+) -> float:
+    for other in case.lives:
+        if (
+            other.uptime is life.uptime
+            and other.steps[-1].id == case.id
+            and (end := _end_of(other))
+        ):
+            return seconds_between(end.stamp, alive) or 0
+    if _has_ended(life.steps[-1]) or not (application and application.finish_time):
+        return 0
+    if application.start_time is None:
+        return 0
+    # Its daemon never heard. Whatever the clocks say, it has lived longer than its application.
+    lifetime = application.finish_time - application.start_time
+    return (seconds_between(life.steps[0].stamp, alive) or 0) - lifetime.total_seconds()
+
+
+def _end_of(application: History) -> Transition | None:
+    ends = _TOLD_TO_FINISH if application.steps[-1].machine == "nm-app" else ENDINGS
+    return next((step for step in application.steps if step.target in ends), None)
+
+
+def _has_ended(step: Transition) -> bool:
+    return step.target in release_rules(step.machine, None).table.final_states

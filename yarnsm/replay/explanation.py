@@ -1,0 +1,126 @@
+"""One entity's cause and timeline."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+from attrs import evolve
+
+from yarnsm.errors import YarnsmError
+from yarnsm.machine import Chart
+from yarnsm.releases import MACHINES
+from yarnsm.replay import causes
+from yarnsm.replay.causes import Story
+from yarnsm.replay.ids import attempt_of, owner_of
+from yarnsm.replay.ledger import Ledger
+from yarnsm.replay.options import STUCK_AFTER, Options
+from yarnsm.replay.result import Application, Cause, Explanation
+from yarnsm.replay.run import read_logs
+from yarnsm.replay.timeline import timeline
+from yarnsm.replay.wanted import Wanted
+
+
+def explain(
+    id: object,
+    *paths: str | os.PathLike[str],
+    hadoop: str | None = None,
+    machine: str | None = None,
+    view: str | None = None,
+    charts: Iterable[Chart[Any, Any]] = (),
+    jobs: int | None = None,
+    stuck_after: float = STUCK_AFTER,
+) -> Explanation:
+    """Say why an application, attempt, container or node ended or hung.
+
+    A unique part of its id will do. The other arguments are those of `replay`.
+
+    Raises YarnsmError if the logs hold no such entity, or several.
+    """
+    options = Options(
+        hadoop=hadoop, machine=machine, view=view, charts=charts, jobs=jobs, stuck_after=stuck_after
+    )
+    return explain_with(str(id), paths, options)
+
+
+def explain_with(id: str, paths: Iterable[str | os.PathLike[str]], options: Options) -> Explanation:
+    wanted = Wanted(id)
+    ledger = read_logs(paths, evolve(options, keep=wanted.keeps))
+    ids = {*ledger.cases, *ledger.histories, *ledger.details}
+    ids.update(application.id for application in ledger.applications.results())
+    ids.update(refusal.id for refusal in ledger.refusals.values() if refusal.id)
+    ids.update(causes.mentioned(ledger.cases.values()))
+    ids.update([owner_of(id) for id in ids])
+    if not ids:
+        raise YarnsmError(ledger.why_nothing())
+    return explanation_of(wanted.among(ids), ledger)
+
+
+def explanation_of(id: str, ledger: Ledger) -> Explanation:
+    """For an id whose application the ledger has kept."""
+    story = Story(ledger.cases.of(id), ledger.cases)
+    application = ledger.applications.get(story.id) or causes.hearsay(story)
+    parts = {id, *(part for part in story.ids("") if _is_part(part, id))}
+    lives = [life for part in sorted(parts) for m in MACHINES for life in story.lives(m, part)]
+    steps = timeline(lives, ledger.details)
+
+    cause, notes = _cause(id, story, application, ledger.options.stuck_after)
+    refused = list(causes.invalid_events(ledger.refusals.values(), parts, lives))
+    if refused and (cause is None or cause.kind == causes.UNKNOWN):
+        cause = causes.after_invalid_event(cause, refused.pop(0))
+    is_application = id == story.id and _machine_of(id, story) == "app"
+    places = {(line.file, line.line) for note in refused for line in note.evidence}
+    return Explanation(
+        id=id,
+        state=application.state if is_application else _state(id, story),
+        final_status=application.final_status if is_application else None,
+        cause=cause,
+        notes=(*notes, *refused),
+        timeline=steps,
+        findings=tuple(
+            finding
+            for finding in ledger.all_findings(ledger.verdict())
+            if finding.id in parts or finding.kind == "damaged-file"
+            if finding.kind != "cut-off" and (finding.file, finding.line) not in places
+        ),
+        inputs=tuple(ledger.inputs),
+    )
+
+
+def _cause(
+    id: str, story: Story, application: Application, stuck_after: float
+) -> tuple[Cause | None, Iterator[Cause]]:
+    match _machine_of(id, story):
+        case "node":
+            return causes.node_cause(story), causes.node_notes(story)
+        case "attempt":
+            cause = causes.attempt_cause(story, id)
+            if cause is None and [id] == story.ids("appattempt_")[-1:]:
+                cause = causes.application_cause(story, application, stuck_after)
+            return cause, iter(())
+        case "container" | "nm-container":
+            cause = causes.master_cause(story, id) or causes.container_cause(story, id, stuck_after)
+            return cause, iter(()) if cause else causes.container_notes(story, id)
+    return (
+        causes.application_cause(story, application, stuck_after),
+        causes.application_notes(story, application, stuck_after),
+    )
+
+
+def _machine_of(id: str, story: Story) -> str:
+    """By its lives, since a bare log's ids may be anything; else by the look of its id."""
+    machine = next((machine for machine in MACHINES if story.lives(machine, id)), None)
+    by_look = {"application": "app", "appattempt": "attempt", "container": "container"}
+    machine = machine or by_look.get(id.partition("_")[0], "node")
+    return "app" if machine == "nm-app" else machine
+
+
+def _is_part(part: str, whole: str) -> bool:
+    return whole in (owner_of(part), attempt_of(part))
+
+
+def _state(id: str, story: Story) -> str | None:
+    """The last state of the ResourceManager's machine, else of the NodeManager's."""
+    life = next(filter(None, (story.life(machine, id) for machine in MACHINES)), None)
+    return life.steps[-1].target if life else None

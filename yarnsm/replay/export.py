@@ -1,0 +1,70 @@
+"""Transitions as CSV and JSON Lines, for pandas, DuckDB or a spreadsheet."""
+
+from __future__ import annotations
+
+import csv
+import json
+import marshal
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
+from typing import IO
+
+from yarnsm.replay.ids import owner_of
+from yarnsm.replay.printable import printable
+from yarnsm.replay.records import Transition
+from yarnsm.replay.times import parse_time
+
+COLUMNS = ("time", "machine", "id", "application", "from", "to", "event", "file", "line")
+
+Writer = Callable[[Iterable[Transition], IO[str]], None]
+
+_BATCH = 10_000
+_FORMULA = ("=", "+", "-", "@")
+
+
+class Spool:
+    """Holds transitions on disk, as a filter by user or state can't be applied until the end."""
+
+    def __init__(self, file: IO[bytes]) -> None:
+        self._file = file
+        self._batch: list[tuple[object, ...]] = []
+
+    def add(self, step: Transition) -> None:
+        self._batch.append(tuple(step))
+        if len(self._batch) == _BATCH:
+            marshal.dump(marshal.dumps(self._batch), self._file)
+            self._batch.clear()
+
+    def __iter__(self) -> Iterator[Transition]:
+        self._file.seek(0)
+        with suppress(EOFError):
+            while True:
+                yield from map(Transition._make, marshal.loads(marshal.load(self._file)))
+        yield from map(Transition._make, self._batch)
+
+
+def write_csv(steps: Iterable[Transition], file: IO[str]) -> None:
+    writer = csv.writer(file, lineterminator="\n")
+    writer.writerow(COLUMNS)
+    writer.writerows(map(_cell, _row(step)) for step in steps)
+
+
+def write_jsonl(steps: Iterable[Transition], file: IO[str]) -> None:
+    for step in steps:
+        file.write(json.dumps(dict(zip(COLUMNS, _row(step), strict=True))) + "\n")
+
+
+def _row(step: Transition) -> tuple[str | int | None, ...]:
+    line, file, stamp, machine, id, source, target, event = step
+    time, owner = parse_time(stamp), owner_of(id)
+    application = owner if owner != id or machine.endswith("app") else None
+    moment = time.isoformat(timespec="milliseconds") if time else None
+    return moment, machine, id, application, source, target, event, file, line
+
+
+def _cell(value: str | int | None) -> str | int | None:
+    """Text that a spreadsheet would run as a formula is marked as text, in its own way."""
+    if not isinstance(value, str):
+        return value
+    text = value if value.isprintable() else printable(value)
+    return f"'{text}" if text.lstrip().startswith(_FORMULA) and text != "-" else text

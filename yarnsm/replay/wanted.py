@@ -1,0 +1,61 @@
+"""Finding the one entity that a part of an id means."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Collection
+
+from yarnsm.errors import YarnsmError
+from yarnsm.replay.ids import owner_of
+from yarnsm.replay.printable import printable
+
+_FAMILY = re.compile(r"(?<!\d)(\d{13}_\d{4,})")
+_NUMBER = re.compile(r"\d{4,}")
+_RANKS = {"application": 0, "appattempt": 2, "container": 3}
+_MOST_LISTED = 8
+
+
+class Wanted:
+    def __init__(self, text: str) -> None:
+        self.text = text.strip().strip("\"',.")
+        if not self.text:
+            raise YarnsmError("name an application, an attempt, a container or a node")
+        # MapReduce calls an application a job.
+        self._part = re.sub(r"^job_(?=\d)", "application_", self.text.lower())
+        self._family = f"application_{found[1]}" if (found := _FAMILY.search(self._part)) else None
+        self._numbers = tuple(f"_{number}" for number in _NUMBER.findall(self._part))
+
+    def keeps(self, id: str) -> bool:
+        """Whether an id may be the one, or of the same application."""
+        owner = owner_of(id)
+        if self._family:
+            return owner.startswith(self._family) or self._part in id.lower()
+        return self._part in id.lower() or self._part in owner or owner.endswith(self._numbers)
+
+    def among(self, ids: Collection[str]) -> str:
+        if self.text in ids:
+            return self.text
+        whole = re.compile(rf"(?<![a-z\d]){re.escape(self._part)}(?![a-z\d])")
+        found = [id for id in ids if self._part in id.lower()]
+        found = [id for id in found if whole.search(id.lower())] or found
+        if not found:
+            raise YarnsmError(printable(f"these logs don't mention {self.text}{_some(ids)}"))
+        best = min(map(_rank, found))
+        found = sorted(id for id in found if _rank(id) == best)
+        if len(found) > 1:
+            listed = [*found[:_MOST_LISTED], *(["..."] if found[_MOST_LISTED:] else [])]
+            lines = [f"{self.text} could be any of {len(found):,}; give more of the id", *listed]
+            raise YarnsmError("\n  ".join(map(printable, lines)))
+        return found[0]
+
+
+def _rank(id: str) -> int:
+    """A part of an application's id is also a part of its attempts' and containers'."""
+    return _RANKS.get(id.partition("_")[0], 1)
+
+
+def _some(ids: Collection[str]) -> str:
+    applications = sorted(id for id in ids if _rank(id) == 0) or sorted(ids)
+    if len(applications) > 1:
+        return f"; they run from {applications[0]} to {applications[-1]}"
+    return f", only {applications[0]}" if applications else ""
