@@ -5,25 +5,27 @@ from __future__ import annotations
 import re
 import sys
 from collections.abc import Iterable
-from contextlib import ExitStack
 from datetime import datetime, timedelta
+from io import BytesIO
 from pathlib import Path
 from tempfile import TemporaryFile
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 from attrs import evolve, fields_dict
 
 from yarnsm.cli._logs import progress, reading_options, show
 from yarnsm.errors import YarnsmError
-from yarnsm.replay import Finding, Result
-from yarnsm.replay.export import Spool, Writer, write_csv, write_jsonl
+from yarnsm.replay import Finding
+from yarnsm.replay.export import Spool, write_csv, write_jsonl
 from yarnsm.replay.options import Options
 from yarnsm.replay.output import Line, as_json, as_text, finding_line
-from yarnsm.replay.records import Transition
 from yarnsm.replay.run import read_logs
 from yarnsm.replay.selection import STATES, Selection
 from yarnsm.replay.times import parse_time
+
+if TYPE_CHECKING:
+    from yarnsm.replay.page import Page
 
 _OUTPUT = click.Path(dir_okay=False, writable=True, allow_dash=True)
 _DAY = re.compile(r"\d{4}-\d\d-\d\d")
@@ -56,12 +58,14 @@ def _until(text: str) -> datetime:
 )
 @click.option("--since", type=_since, metavar="TIME", help="Only what went on from this time.")
 @click.option("--until", type=_until, metavar="TIME", help="Only what went on up to this time.")
+@click.option("--html", type=_OUTPUT, help="Write one page, with timelines and diagrams.")
 @click.option("--csv", type=_OUTPUT, help="Write the transitions as CSV; - is standard output.")
 @click.option("--jsonl", type=_OUTPUT, help="Write the transitions as JSON Lines.")
 @click.option("--json", "json_wanted", is_flag=True, help="Print one JSON object.")
 @click.option("--strict", is_flag=True, help="Exit with 1 on warnings too.")
 def command(
     paths: tuple[str, ...],
+    html: str | None,
     csv: str | None,
     jsonl: str | None,
     json_wanted: bool,
@@ -78,29 +82,37 @@ def command(
     """
     filters = {name: chosen.pop(name) for name in fields_dict(Selection)}
     options = Options(selection=Selection(**filters), **chosen)
-    exports = [(name, write) for name, write in ((csv, write_csv), (jsonl, write_jsonl)) if name]
-    _check_outputs([name for name, _ in exports] + ["-"] * json_wanted, paths)
-    aside = "-" in (csv, jsonl)
+    outputs = [name for name in (html, csv, jsonl) if name]
+    _check_outputs(outputs + ["-"] * json_wanted, paths)
+    aside = "-" in outputs
     shown: set[tuple[str, int]] = set()
 
     def show_now(finding: Finding) -> None:
         shown.add((finding.file, finding.line))
         show(finding_line(finding), err=aside)
 
-    with ExitStack() as stack:
-        spool = Spool(stack.enter_context(TemporaryFile())) if exports else None
+    page = _new_page() if html else None
+    with TemporaryFile() if csv or jsonl else BytesIO() as scratch:
+        spool = Spool(scratch)
         with progress() as listener:
             options = evolve(
                 options,
+                keep=page.keeps if page else None,
                 on_finding=None if json_wanted else show_now,
-                on_transition=spool.add if spool else None,
+                on_transition=spool.add if csv or jsonl else None,
                 on_progress=listener,
             )
             ledger = read_logs(paths, options)
             result = ledger.result()
-        _check_outputs([name for name, _ in exports], _files_read(result))
-        for name, write in exports:
-            _export(filter(ledger.verdict().exports, spool or ()), name, write)
+        _check_outputs(outputs, [entry.file for entry in result.inputs if not entry.skipped])
+        for name, write in ((csv, write_csv), (jsonl, write_jsonl)):
+            if name:
+                with click.open_file(name, "w", encoding="utf-8") as file:
+                    write(filter(ledger.verdict().exports, spool), file)
+    if html and page:
+        text = page.html(ledger, result)
+        with click.open_file(html, "w", encoding="utf-8") as file:
+            file.write(text)
     if json_wanted:
         click.echo(as_json(result))
     else:
@@ -109,8 +121,10 @@ def command(
     sys.exit(1 if result.errors or (strict and result.warnings) else 0)
 
 
-def _files_read(result: Result) -> list[str]:
-    return [entry.file for entry in result.inputs if not entry.skipped]
+def _new_page() -> Page:
+    from yarnsm.replay.page import Page  # it brings the diagrams with it
+
+    return Page()
 
 
 def _check_outputs(names: list[str], inputs: Iterable[str]) -> None:
@@ -122,8 +136,3 @@ def _check_outputs(names: list[str], inputs: Iterable[str]) -> None:
             raise YarnsmError(f"{path}: there is no folder {path.parent}")
         if path.exists() and any(Path(file).is_file() and path.samefile(file) for file in inputs):
             raise YarnsmError(f"{path} is one of the logs; write to another file")
-
-
-def _export(steps: Iterable[Transition], name: str, write: Writer) -> None:
-    with click.open_file(name, "w", encoding="utf-8") as file:
-        write(steps, file)

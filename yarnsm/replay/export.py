@@ -5,7 +5,7 @@ from __future__ import annotations
 import csv
 import json
 import marshal
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from typing import IO
 
@@ -15,8 +15,6 @@ from yarnsm.replay.records import Transition
 from yarnsm.replay.times import parse_time
 
 COLUMNS = ("time", "machine", "id", "application", "from", "to", "event", "file", "line")
-
-Writer = Callable[[Iterable[Transition], IO[str]], None]
 
 _BATCH = 10_000
 _FORMULA = ("=", "+", "-", "@")
