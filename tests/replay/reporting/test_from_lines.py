@@ -6,7 +6,7 @@ import pytest
 
 from tests.replay.logs import APP, ATTEMPT, CONTAINER, NODE, banner, log, moves, record, running_app
 from yarnsm import YarnsmError
-from yarnsm.records import ApplicationId, ApplicationReport
+from yarnsm.records import ApplicationId, ApplicationReport, Resource
 from yarnsm.replay.reporting import report
 
 TEN_O_CLOCK = 1_709_287_200_000
@@ -161,3 +161,61 @@ def test_real_applications_end_as_their_summaries_say(shared):
             assert (told.state, told.final_status) == outcome
             assert told.start_time < told.finish_time
             assert ApplicationReport.from_bytes(told.to_bytes()) == told
+
+
+def over_limit(kind):
+    text = f"Container [pid=7,containerID={CONTAINER}] is running beyond {kind} memory limits."
+    return [record("ContainersMonitorImpl", text, "WARN")]
+
+
+STOPPED = [record("ContainerManagerImpl", f"Stopping container with container Id: {CONTAINER}")]
+
+
+@pytest.mark.parametrize(
+    ("version", "before", "after", "exit_status"),
+    [
+        ("2.8.5", over_limit("virtual"), STOPPED, -103),
+        ("2.8.5", over_limit("physical") + STOPPED, [], -104),
+        ("2.8.5", STOPPED, [], -105),
+        ("2.8.5", [], STOPPED, None),
+        ("2.2.0", over_limit("virtual"), [], None),
+    ],
+)
+def test_a_kill_has_the_status_of_its_first_reason(version, before, after, exit_status):
+    start = banner(version, "NodeManager") + moves("nm-container", "NEW LOCALIZED RUNNING")
+    kill = moves("nm-container", "RUNNING KILLING")
+    assert report(CONTAINER, saved(start, before, kill, after)).exit_status == exit_status
+
+
+def test_what_the_resource_manager_ended_does_not_take_the_nodes_status():
+    saved(
+        moves("container", "RUNNING KILLED"), moves("nm-container", "RUNNING EXITED_WITH_SUCCESS")
+    )
+    assert report(CONTAINER, "log").exit_status is None
+    assert report(CONTAINER, "log", status=True).exit_status == 0
+
+
+def test_a_summary_line_is_enough():
+    assert report(APP, saved(finished()[-1:])).state == "FINISHED"
+
+
+def test_a_real_master_that_was_killed_for_memory(shared):
+    folder = shared / "logs" / "2.10.0-memory-kills"
+    master = report("appattempt_1588267263836_0001_000002", folder).am_container_id
+    told = report(master, folder)
+    assert (told.exit_status, str(told.node_id)) == (-103, "datanode2:42335")
+    assert "beyond virtual memory limits" in told.diagnostics
+    assert "tracking page" not in told.diagnostics
+
+
+def test_a_containers_size_and_node():
+    size = "<memory:2048, vCores:2, yarn.io/gpu: 1>"
+    placed = f"Assigned container {CONTAINER} of capacity {size} on host {NODE}, which has 1"
+    told = report(CONTAINER, saved(moves("container", "NEW ALLOCATED"), [record("Node", placed)]))
+    assert (told.resource, str(told.node_id)) == (Resource(2048, 2, {"yarn.io/gpu": 1}), NODE)
+
+
+def test_a_real_unhealthy_node(shared):
+    told = report("H6:35619", shared / "logs" / "2.8.5-bad-disks")
+    assert told.state == "UNHEALTHY"
+    assert told.health_report.startswith("1/1 local-dirs are bad")

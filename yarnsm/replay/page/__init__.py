@@ -20,8 +20,8 @@ from string import Template
 
 from yarnsm._version import __version__
 from yarnsm.replay.ledger import Ledger
-from yarnsm.replay.page.content import content
-from yarnsm.replay.page.pictures import pictures
+from yarnsm.replay.page.content import describe
+from yarnsm.replay.page.pictures import templates
 from yarnsm.replay.page.selection import Selection
 from yarnsm.replay.result import Result
 
@@ -38,12 +38,12 @@ class Page:
         return self._selection.admits(id)
 
     def html(self, ledger: Ledger, result: Result) -> str:
-        data = json.dumps(content(ledger, result, self._selection), separators=(",", ":"))
+        data = json.dumps(describe(ledger, result, self._selection), separators=(",", ":"))
         script = "\n".join(map(_asset, _SCRIPTS))
         return Template(_asset("page.html")).substitute(
             version=__version__,
             style=_asset("page.css"),
-            pictures="\n".join(pictures(ledger)),
+            pictures="\n".join(templates(ledger)),
             data=data.replace("<", r"\u003c"),  # so that no log text can end the element
             script=script,
             script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),

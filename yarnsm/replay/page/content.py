@@ -14,7 +14,7 @@ from yarnsm.replay.ids import APP, attempt_of
 from yarnsm.replay.ledger import Ledger
 from yarnsm.replay.page.selection import MOST_TIMELINES, Family, Selection
 from yarnsm.replay.printable import printable
-from yarnsm.replay.result import Application, Result
+from yarnsm.replay.result import Application, Failures, Result
 from yarnsm.replay.timeline import timeline
 
 MOST_APPLICATIONS = 25_000
@@ -39,7 +39,7 @@ class _Words(dict[str | None, int]):
         return self[word]
 
 
-def content(ledger: Ledger, result: Result, selection: Selection) -> Json:
+def describe(ledger: Ledger, result: Result, selection: Selection) -> Json:
     everything = [*result.applications, *_unlisted(ledger, result, selection)]
     listed = _most_wanted(everything)
     findings = sorted(result.findings, key=lambda finding: _SEVERITIES.index(finding.severity))
@@ -52,6 +52,9 @@ def content(ledger: Ledger, result: Result, selection: Selection) -> Json:
         "outcomes": Counter(map(_outcome, everything)),
         "severities": Counter(finding.severity for finding in findings),
         "applications": rows,
+        "failures": [_group(group) for group in result.failures],
+        "stuck": [_as_text(asdict(entry)) for entry in result.stuck[:MOST_FINDINGS]],
+        "delays": [asdict(delay) for delay in result.delays],
         "findings": [_as_text(asdict(finding)) for finding in findings[:MOST_FINDINGS]],
         "inputs": [_as_text(asdict(entry)) for entry in inputs[:MOST_INPUTS]],
         "words": _as_text(list(words)),
@@ -73,6 +76,11 @@ def _most_wanted(applications: Sequence[Application]) -> list[Application]:
     by_need = sorted(applications, key=lambda app: app.cause is None)
     wanted = {app.id for app in by_need[:MOST_APPLICATIONS]}
     return [app for app in applications if app.id in wanted]
+
+
+def _group(group: Failures) -> Json:
+    told = {"count": len(group.ids), "id": _as_text(group.ids[0])}
+    return told | {"kind": group.kind, "summary": _as_text(group.example.summary)}
 
 
 def _outcome(app: Application) -> str:
@@ -124,6 +132,8 @@ def _omissions(
         yield f"Some containers, attempts or steps from {more:,} timelines, each of which says so."
     if (more := len(result.findings) - MOST_FINDINGS) > 0:
         yield f"{more:,} of {len(result.findings):,} findings; the gravest were listed first."
+    if (more := len(result.stuck) - MOST_FINDINGS) > 0:
+        yield f"The {more:,} shortest of {len(result.stuck):,} waits that count as stuck."
     if (more := len(ledger.arcs) - MOST_ARCS) > 0:
         yield f"The {more:,} rarest of {len(ledger.arcs):,} kinds of move."
     if (more := len(result.inputs) - MOST_INPUTS) > 0:

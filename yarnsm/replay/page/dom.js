@@ -58,7 +58,8 @@ function toneOf(name) {
 const badge = (name) => el(`span.badge.${toneOf(name)}`, {}, name);
 
 function place(file, line) {
-  return el("span.place", { title: `${file}:${line}` }, `${file.split(/[\\/]/).pop()}:${line}`);
+  const name = el("span", {}, file.split(/[\\/]/).pop());
+  return el("span.place", { title: `${file}:${line}` }, name, `:${line}`);
 }
 
 /** Buttons of which one is pressed. `choices` are [value, ...label]. */

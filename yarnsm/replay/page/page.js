@@ -28,7 +28,7 @@ function showFindings(card) {
     { title: "Severity", cell: (finding) => badge(finding.severity) },
     { title: "Kind", cell: (finding) => finding.kind, key: (f) => f.kind, style: "nowrap roomy" },
     { title: "What", cell: (finding) => finding.message, style: "prose" },
-    { title: "Line", cell: ({ file, line }) => place(file, line) },
+    { title: "Line", cell: ({ file, line }) => place(file, line), style: "roomy" },
   ];
   const table = new Table(columns, { pageSize: 5, empty: "No finding matches." });
   const text = (f) => searchable(f.severity, f.kind, f.message, f.file);
@@ -125,6 +125,47 @@ function showApplications(card) {
   follow();
 }
 
+/** An id, as a link if it is that of an application on this page. */
+function mention(id) {
+  const listed = data.applications.some((app) => app.id === id);
+  return listed ? el("a.id", { href: link({ id }) }, id) : el("code", {}, id);
+}
+
+function showTable(card, rows, columns) {
+  card.hidden = !rows.length;
+  card.append(new Table(columns, { pageSize: 10 }).show(rows).element);
+}
+
+function showCluster() {
+  const seconds = (amount) => duration(Math.round(amount * 1000));
+  const example = ({ kind, id, summary }) => [
+    el("strong", {}, kind),
+    el("span.tally", {}, mention(id)),
+    el("div", {}, summary),
+  ];
+  document.querySelector('nav [href="#failures"]').hidden = !data.failures.length;
+  showTable(section("failures"), data.failures, [
+    { title: "Count", cell: (group) => number(group.count), style: "amount" },
+    { title: "Cause, and the first with it", cell: example, style: "prose" },
+  ]);
+  showTable(section("stuck"), data.stuck, [
+    { title: "Id", cell: (entry) => mention(entry.id), style: "nowrap" },
+    { title: "State", cell: (entry) => badge(entry.state), style: "roomy" },
+    { title: "For", cell: (entry) => seconds(entry.seconds), style: "amount" },
+    { title: "Line", cell: ({ file, line }) => place(file, line), style: "roomy" },
+  ]);
+  const ranks = { p50: "Median", p90: "90th percentile", p99: "99th percentile", max: "Longest" };
+  showTable(section("delays"), data.delays, [
+    { title: "Stage", cell: (delay) => delay.stage },
+    { title: "Count", cell: (delay) => number(delay.count), style: "amount" },
+    ...Object.entries(ranks).map(([rank, title]) => ({
+      title,
+      cell: (delay) => seconds(delay[rank]),
+      style: rank.startsWith("p9") ? "amount roomy" : "amount",
+    })),
+  ]);
+}
+
 function showFiles(card) {
   const use = ({ skipped, checked_against: tables }) =>
     skipped ? el("span.muted", {}, `Passed over: ${skipped}`) : tables.join("; ") || "Read; it has no transition";
@@ -133,11 +174,12 @@ function showFiles(card) {
     { title: "Checked against", cell: use, style: "prose" },
   ];
   card.firstChild.append(el("span.muted", {}, counted(data.inputs.length, "file")));
-  card.append(new Table(columns, { pageSize: 10 }).show(data.inputs).element);
+  showTable(card, data.inputs, columns);
 }
 
 showSummary();
 showFindings(section("findings"));
 showApplications(section("applications"));
+showCluster();
 showTransitions(section("transitions"));
 showFiles(section("files"));

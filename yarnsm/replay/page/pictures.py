@@ -14,7 +14,7 @@ from yarnsm.replay.ledger import Ledger
 from yarnsm.replay.page.moves import counted_moves, releases_used
 
 
-def pictures(ledger: Ledger) -> Iterator[str]:
+def templates(ledger: Ledger) -> Iterator[str]:
     """For each machine that moved, a `template` element of each kind."""
     for machine in MACHINES:
         if not (counts := counted_moves(ledger, machine)):

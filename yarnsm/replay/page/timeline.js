@@ -5,6 +5,7 @@ const TICKS = [1, 2, 5, 10, 20, 50, 100, 200, 500]
   .concat([1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 900, 1800].map((seconds) => seconds * 1000))
   .concat([1, 2, 6, 12, 24, 48, 168, 720].map((hours) => hours * 3600000));
 const MOST_TICKS = 5;
+const ROOM_FOR_OPEN_BARS = 1.2;
 const LEGEND = {
   waiting: "starting",
   active: "running",
@@ -26,6 +27,8 @@ function unpack(lane) {
   return { ...lane, steps };
 }
 
+const isOpen = (step) => !step.next && !ENDINGS.test(step.target);
+
 function stayed({ time, next }) {
   return time == null || next?.time == null ? "" : duration(Math.max(0, next.time - time));
 }
@@ -35,12 +38,13 @@ function axisOf(steps) {
   const timed = steps.every((step) => step.time != null);
   const value = (step) => (timed ? step.time : step.order);
   const start = steps.reduce((least, step) => Math.min(least, value(step)), Infinity);
-  const span = steps.reduce((most, step) => Math.max(most, value(step) - start), 1);
+  const known = steps.reduce((most, step) => Math.max(most, value(step) - start), 1);
+  const span = steps.some(isOpen) ? known * ROOM_FOR_OPEN_BARS : known;
   const gap = TICKS.find((tick) => span / tick < MOST_TICKS) ?? span;
   const tickAt = (_, n) => [(100 * n * gap) / span, n ? duration(n * gap) : "0"];
   return {
     at: (step) => (100 * (value(step) - start)) / span,
-    ticks: timed ? Array.from({ length: Math.floor(span / gap) + 1 }, tickAt) : [],
+    ticks: timed ? Array.from({ length: Math.floor(known / gap) + 1 }, tickAt) : [],
     caption: timed ? `from ${dateAndTime(start)}` : "in order, since not every step has a time",
   };
 }
@@ -56,7 +60,7 @@ function marks(lane, axis) {
     const left = axis.at(step);
     const title = `${step.target} ${stayed(step)}`.trim();
     const tone = toneOf(step.target);
-    if (!step.next && ENDINGS.test(step.target)) {
+    if (!step.next && !isOpen(step)) {
       // DONE says nothing of how a container ended; the state before it does.
       const how = step.target === "DONE" ? toneOf(step.source).replace(/waiting|active/, tone) : tone;
       return el(`span.end.${how}`, { title, style: `left:${left}%` });

@@ -11,6 +11,7 @@ from yarnsm.records import (
     ApplicationId,
     ApplicationReport,
     ApplicationResourceUsageReport,
+    ContainerId,
     FinalApplicationStatus,
     YarnApplicationAttemptState,
     YarnApplicationState,
@@ -70,7 +71,9 @@ def attempt_report(story: Story, id: str) -> ApplicationAttemptReport | None:
     return ApplicationAttemptReport(
         application_attempt_id=identifier(ApplicationAttemptId, id),
         state=member(YarnApplicationAttemptState, story.shown(steps)),
-        diagnostics=attempt_diagnostics(story, id),
+        am_container_id=identifier(ContainerId, story.fields(id, "master").get("container")),
+        diagnostics=attempt_diagnostics(story, id)
+        or story.fields(id, "launch-failed").get("diagnostics"),
         start_time=story.time(_entering(steps[:1], "SUBMITTED")),
         finish_time=story.time(_entering(steps, "FINAL_SAVING", *ENDINGS)),
     )
@@ -92,6 +95,8 @@ def _told(story: Story, id: str, steps: Sequence[Transition]) -> dict[str, str]:
     """All that is said of an application, under the names that its summary line uses."""
     summary = story.fields(id, "summary", ever=True)
     told = {name: summary[name] for name in _FIXED_AT_SUBMISSION & summary.keys()}
+    if audited := story.fields(id, "audited").get("diagnostics"):
+        told["diagnostics"] = audited.rpartition("\tAPPID=")[0] or audited
     told |= story.fields(id, "submitted", "accepted", "failed")
     # The summary is logged just after the last step, and again whenever it is recovered.
     if story.details(id, "summary") or (steps and steps[-1].target in ENDINGS):
@@ -103,7 +108,9 @@ def _state(
     story: Story, id: str, steps: Sequence[Transition], told: Mapping[str, str]
 ) -> str | None:
     if story.at is None:  # a bare log's lone row is no step, but replay follows it
-        return next((app.state for app in story.result.applications if app.id == id), None)
+        return next(
+            (app.state for app in story.ledger.applications.results() if app.id == id), None
+        )
     return told["state"] if told.get("state") in ENDINGS else story.shown(steps)
 
 

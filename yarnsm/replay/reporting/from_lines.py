@@ -7,12 +7,12 @@ from collections.abc import Iterator, Sequence
 from yarnsm.errors import YarnsmError
 from yarnsm.records import ApplicationAttemptId, ApplicationId, ContainerId, NodeId
 from yarnsm.replay.ids import owner_of
+from yarnsm.replay.ledger import Ledger
 from yarnsm.replay.options import Options
 from yarnsm.replay.printable import printable
 from yarnsm.replay.reporting import applications, containers, nodes
 from yarnsm.replay.reporting.request import Answer, Report, Request, application_of, parse_id
 from yarnsm.replay.reporting.story import Story
-from yarnsm.replay.result import Result
 from yarnsm.replay.rules import either
 from yarnsm.replay.run import read_logs
 
@@ -50,8 +50,10 @@ def from_lines(request: Request, paths: Sequence[str]) -> Answer:
     ledger = read_logs(paths, options)
     story = Story(ledger, wanted.application, request.at)
     if (report := _build(request, story)) is None:
+        if not any(entry.checked_against for entry in ledger.inputs):
+            raise YarnsmError(ledger.why_nothing())
         raise YarnsmError(_why_not(request, story, wanted))
-    return Answer(report, list(_doubts(story.result, wanted.id))[:_MOST_DOUBTS])
+    return Answer(report, list(_doubts(ledger, wanted.id))[:_MOST_DOUBTS])
 
 
 def _build(request: Request, story: Story) -> Report | None:
@@ -86,7 +88,7 @@ def _why_not(request: Request, story: Story, wanted: _Wanted) -> str:
     return f"{id} is not in these logs" + (" by that time" if request.at else "")
 
 
-def _doubts(result: Result, id: str) -> Iterator[str]:
-    for finding in result.findings:
+def _doubts(ledger: Ledger, id: str) -> Iterator[str]:
+    for finding in (*ledger.findings, *ledger.applications.cut_offs()):
         if finding.kind == "damaged-file" or (finding.id == id and finding.severity != "note"):
             yield f"{finding.file}:{finding.line}: {finding.message}"

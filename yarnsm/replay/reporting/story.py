@@ -23,7 +23,6 @@ _SELF_DATING = {"NEW_SAVING": "startTime", "FINAL_SAVING": "finishTime", "REMOVI
 class Story:
     def __init__(self, ledger: Ledger, application: str | None, at: datetime | None) -> None:
         self.ledger = ledger
-        self.result = ledger.result()
         self.at = at
         self._charts = {**CHARTS, **ledger.options.charts}
         self._zone = self._zone_shown_by(application) if application else None

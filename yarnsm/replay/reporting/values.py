@@ -13,6 +13,7 @@ from yarnsm.records.ids import Id
 E = TypeVar("E", bound=Enum)
 AnyId = TypeVar("AnyId", bound=Id)
 
+_RESOURCE = re.compile(r"<memory:[^<>]*>")
 _AMOUNT = re.compile(r"([\w./-]{1,200}): ?(\d{1,18}[A-Za-z]{0,2})(?=[,>])")
 
 
@@ -35,9 +36,9 @@ def identifier(kind: type[AnyId], text: str | None) -> AnyId | None:
         return None
 
 
-def resource(text: str | None) -> Resource | None:
-    """From `<memory:1024, vCores:1, yarn.io/gpu: 2>`."""
-    amounts = dict(_AMOUNT.findall(text or ""))
+def resource(text: str) -> Resource | None:
+    """The first in the text, written as `<memory:1024, vCores:1, yarn.io/gpu: 2>`."""
+    amounts = dict(_AMOUNT.findall(found[0])) if (found := _RESOURCE.search(text)) else {}
     memory, vcores = integer(amounts.pop("memory", None)), integer(amounts.pop("vCores", None), 31)
     try:
         return None if memory is None or vcores is None else Resource(memory, vcores, amounts)

@@ -1,0 +1,124 @@
+import csv
+from importlib import resources
+from pathlib import Path
+
+import pytest
+
+from tests.replay.logs import APP, log, moves, running_app, summary
+
+SAMPLE = resources.files("yarnsm") / "sample"
+HOSTILE = "</script><img src=x onerror=console.log(1)><!--${x}$data"
+
+
+def texts(tab, selector):
+    return tab.locator(selector).all_inner_texts()
+
+
+def listed(tab):
+    return texts(tab, "#applications tbody a")
+
+
+def lit_states(tab):
+    return set(
+        tab.locator("#application .lit[data-state]").evaluate_all(
+            "boxes => boxes.map(box => box.dataset.state)"
+        )
+    )
+
+
+def written(lines, name="log"):
+    Path(name).write_text("".join(f"{line}\n" for line in lines))
+    return name
+
+
+def test_it_opens_on_a_failure_with_its_cause_timeline_and_path(visit):
+    tab = visit(SAMPLE)
+    assert texts(tab, "#summary b")[:3] == ["3", "1", "1"]
+    assert "daily-report" in tab.inner_text("#application header")
+    assert "Input path does not exist" in tab.inner_text(".cause")
+    attempt = ["Container 1", "on its node"]
+    assert texts(tab, ".lane") == ["Application", "Attempt 1", *attempt, "Attempt 2", *attempt]
+    assert "FAILED" in lit_states(tab)
+    assert lit_states(tab).isdisjoint({"FINISHED", "KILLING"})
+    assert tab.is_hidden("#omissions")
+
+
+def test_a_lane_shows_its_own_steps_and_machine(visit):
+    tab = visit(SAMPLE)
+    tab.get_by_text("on its node").first.click()
+    assert lit_states(tab) == {"NEW", "SCHEDULED", "RUNNING", "EXITED_WITH_FAILURE", "DONE"}
+    assert "nodemanager.log:" in tab.text_content("#application tbody tr")
+
+
+def test_search_filter_sort_and_choose(visit):
+    tab = visit(SAMPLE)
+    first, second, third = listed(tab)
+    tab.get_by_role("button", name="Name").click()
+    assert listed(tab) == [second, third, first]
+    search = tab.get_by_label("Search applications")
+    search.fill("ALICE watch")
+    assert listed(tab) == [third]
+    search.fill("")
+    tab.get_by_role("button", name="SUCCEEDED").click()
+    assert listed(tab) == [first]
+    tab.get_by_role("link", name=first).click()
+    tab.wait_for_selector(f"#application h2:text('{first}')")
+    search.fill("no such thing")
+    assert "No application matches" in tab.inner_text("#applications")
+
+
+def test_diagrams_are_weighted(visit):
+    tab = visit(SAMPLE)
+    tab.locator("#transitions").get_by_role("button", name="attempt").click()
+    arrow = "#transitions [data-source=NEW][data-target={}]"
+    assert "4 times" in tab.text_content(arrow.format("SUBMITTED"))
+    assert tab.locator(arrow.format("FINAL_SAVING")).count() == 0
+    tab.get_by_label("Whole chart").check()
+    assert tab.locator(arrow.format("FINAL_SAVING")).count() == 1
+
+
+@pytest.mark.parametrize("scheme", ["light", "dark"])
+def test_nothing_spills_off_a_phone(visit, scheme):
+    tab = visit(SAMPLE, width=360, scheme=scheme)
+    assert tab.evaluate("document.documentElement.scrollWidth") <= 360
+    red = tab.evaluate("getComputedStyle(document.body).backgroundColor.match(/\\d+/)[0]")
+    assert (int(red) < 128) == (scheme == "dark")
+
+
+def test_log_text_stays_text(visit):
+    rm = written(log(running_app(), summary("FAILED", "FAILED", name=f"{HOSTILE}\u202e")))
+    with Path("<b>.csv").open("w", newline="") as file:
+        rows = [["id", "machine", "from", "to"], [HOSTILE, "app", "NEW", "NEW_SAVING"]]
+        csv.writer(file).writerows([*rows, [HOSTILE, "app", "NEW_SAVING", HOSTILE]])
+    tab = visit(rm, "<b>.csv")
+    assert rf"{HOSTILE}\u202e" in tab.inner_text("#applications")
+    assert HOSTILE in tab.inner_text("#findings")
+    tab.locator("#applications").get_by_role("link", name="</script>").click()
+    tab.wait_for_selector("#application h2:has-text('onerror')")
+    assert "in order" in tab.inner_text(".timeline")
+    assert tab.locator("img, main td b").count() == 0
+
+
+def test_a_node_managers_log_alone(visit):
+    tab = visit(written(log(moves("nm-container", "NEW LOCALIZING LOCALIZED RUNNING"))))
+    assert listed(tab) == [APP]
+    assert lit_states(tab) == {"NEW", "LOCALIZING", "LOCALIZED", "RUNNING"}
+    assert tab.locator(".stay.open").count() == 1
+
+
+def test_logs_with_no_application(visit):
+    tab = visit(written(log(moves("node", "NEW RUNNING LOST"))))
+    assert "None" in tab.inner_text("#applications")
+    assert tab.locator("#transitions [data-target=LOST]").count() == 1
+
+
+def test_more_than_ten_thousand_applications(visit):
+    ids = [f"application_1700000000000_{number:04}" for number in range(1, 10_051)]
+    rows = written(["id,from,to", *(f"{id},ACCEPTED,RUNNING" for id in ids)])
+    tab = visit(rows, fragment=f"#id={ids[-1]}")
+    assert listed(tab) == ids[-10:]
+    assert "The timelines of 50 applications" in tab.inner_text("#omissions")
+    assert f"yarnsm explain {ids[-1]}" in tab.inner_text("#application")
+    assert tab.locator("*").count() < 1000
+    tab.get_by_label("Search applications").fill("_9999")
+    assert listed(tab) == [ids[9998]]

@@ -1,0 +1,85 @@
+import json
+import re
+from pathlib import Path
+
+import pytest
+
+from tests.replay.logs import APP, ATTEMPT, CONTAINER, log, moves, running_app, summary
+from yarnsm.replay.options import Options
+from yarnsm.replay.page import Page, content, selection
+from yarnsm.replay.run import read_logs
+
+
+def data_of(*parts):
+    Path("log").write_text("".join(f"{line}\n" for line in log(*parts)))
+    page = Page()
+    ledger = read_logs(["log"], Options(keep=page.keeps))
+    html = page.html(ledger, ledger.result())
+    return json.loads(re.search(r'type="application/json">(.*?)</script>', html)[1])
+
+
+def renumbered(lines, number):
+    return [line.replace("_0001", f"_{number:04}") for line in lines]
+
+
+def test_containers_follow_their_attempt():
+    second = [line.replace("_000001", "_000002") for line in moves("attempt", "NEW SUBMITTED")]
+    lives = [second, moves("nm-container", "NEW DONE"), moves("container", "NEW ALLOCATED")]
+    [row] = data_of(running_app(), *lives, moves("attempt", "NEW SUBMITTED"))["applications"]
+    assert [(lane["id"], lane["machine"]) for lane in row["lanes"]] == [
+        (APP, "app"),
+        (ATTEMPT, "attempt"),
+        (CONTAINER, "container"),
+        (CONTAINER, "nm-container"),
+        (f"{ATTEMPT[:-1]}2", "attempt"),
+    ]
+
+
+def test_finished_is_not_success():
+    ending = moves("app", "RUNNING FINISHED") + summary("FINISHED", "FAILED")
+    assert data_of(running_app(), ending)["outcomes"] == {"FAILED": 1}
+
+
+def test_a_name_cannot_end_the_data():
+    name = "</script><!--<script>"
+    assert (
+        data_of(running_app(), summary("FAILED", "FAILED", name))["applications"][0]["name"] == name
+    )
+
+
+def test_failures_are_the_last_to_be_left_out(monkeypatch):
+    monkeypatch.setattr(content, "MOST_APPLICATIONS", 1)
+    failed = running_app() + moves("app", "RUNNING FINAL_SAVING FAILED")
+    data = data_of(renumbered(running_app(), 2), failed)
+    assert [row["id"] for row in data["applications"]] == [APP]
+    assert data["outcomes"] == {"FAILED": 1, "RUNNING": 1}
+    assert data["omissions"][0].startswith("1 of 2 applications")
+
+
+@pytest.mark.parametrize(
+    ("module", "limit", "value", "said"),
+    [
+        (content, "MOST_STEPS", 3, "steps from 1 timelines"),
+        (content, "MOST_FINDINGS", 0, "1 of 1 findings"),
+        (content, "MOST_INPUTS", 0, "1 of 1 files"),
+        (content, "MOST_ARCS", 1, "rarest"),
+        (selection, "CONTAINER_ALLOWANCES", (), "containers, attempts or steps"),
+        (selection, "MOST_TIMELINES", 0, "The timelines of 1 applications"),
+    ],
+)
+def test_each_limit_is_owned_up_to(monkeypatch, module, limit, value, said):
+    lines = running_app() + moves("container", "NEW ALLOCATED COMPLETED")
+    assert data_of(lines)["omissions"] == []
+    monkeypatch.setattr(module, limit, value)
+    [omission] = data_of(lines)["omissions"]
+    assert said in omission
+
+
+def test_what_is_kept_is_bounded_and_no_answer_changes(monkeypatch):
+    monkeypatch.setattr(selection, "CONTAINER_ALLOWANCES", ((10, 6), (14, 2)))
+    ids = [f"container_1_{app:04}_01_{n:06}" for app in range(1, 9) for n in range(1, 30)]
+    page = Page()
+    kept = [id for id in ids if page.keeps(id)]
+    assert len(kept) == 14 + 8
+    assert {id for id in ids if id.endswith("_000001")} <= set(kept)
+    assert [id for id in ids if page.keeps(id)] == kept
