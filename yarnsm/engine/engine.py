@@ -239,11 +239,14 @@ class Engine:
     def _announce(self, entity: YarnEntity, step: Step) -> None:
         if self._log is not None:
             self._guarded(self._log.write_step, step)
-        for observer in self._on_step:
-            self._guarded(observer, entity, step)
-        if self._on_enter and step.target is not step.source:
-            for observer in self._on_enter.get((type(step.target), step.target), ()):
-                self._guarded(observer, entity, step)
+        observers, target = self._on_step, step.target
+        if target is not step.source and (entering := self._on_enter.get((type(target), target))):
+            observers = observers + entering
+        for observer in observers:
+            try:
+                observer(entity, step)
+            except Exception as error:
+                self._errors.append(error)
 
     def _guarded(self, function: Callable[..., object], *arguments: object) -> None:
         try:

@@ -16,6 +16,7 @@ from yarnsm.records.resources import MEMORY, VCORES
 HADOOP_VERSION = "3.5.0"
 """The release whose tables the charts equal."""
 
+_INVALID = Outcome.INVALID
 _STATE_CHANGE = "{0} State change from {1} to {2} on event = {3}"
 _MACHINES = {
     "app": ("RMAppImpl", _STATE_CHANGE, "App: {0} can't handle this event at current state"),
@@ -65,7 +66,7 @@ def log_start(daemon: str) -> None:
 
 
 def log_step(entity: Any, step: Step) -> None:
-    invalid = step.outcome is Outcome.INVALID
+    invalid = step.outcome is _INVALID
     if step.target is step.source and not invalid:
         return
     machine = entity.machine
@@ -73,10 +74,10 @@ def log_step(entity: Any, step: Step) -> None:
     if not (invalid or logger.isEnabledFor(logging.INFO)):
         return
     _, transition, refusal = _MACHINES[machine]
-    name = (
-        quote(str(step.id), safe=":[]") if machine == "node" else step.id
-    )  # hosts name themselves
-    parts = name, step.source, step.target, step.event.name
+    name = str(step.id)
+    if machine == "node":  # hosts name themselves
+        name = quote(name, safe=":[]")
+    parts = name, str(step.source), str(step.target), step.event.name
     if not invalid:
         _info(logger, transition.format(*parts))
         return

@@ -29,8 +29,7 @@ class Timers:
         self._live[key] = due, timer
         if previous is None or due < previous[0]:
             heapq.heappush(self._heap, (due, next(self._order), key))
-            if len(self._heap) > 2 * len(self._live) + _SPARE_ENTRIES:
-                self._compact()
+            self._compact()
 
     def restart(self, name: str, id: Hashable, now: int) -> None:
         if running := self._live.get((name, id)):
@@ -38,6 +37,7 @@ class Timers:
 
     def stop(self, timer: StopTimer) -> None:
         self._live.pop((timer.timer, timer.id), None)
+        self._compact()
 
     def next_due(self) -> int | None:
         while self._heap:
@@ -60,5 +60,6 @@ class Timers:
         return self._live.pop(heapq.heappop(self._heap)[2])
 
     def _compact(self) -> None:
-        self._heap = [(due, next(self._order), key) for key, (due, _) in self._live.items()]
-        heapq.heapify(self._heap)
+        if len(self._heap) > 2 * len(self._live) + _SPARE_ENTRIES:
+            self._heap = [(due, next(self._order), key) for key, (due, _) in self._live.items()]
+            heapq.heapify(self._heap)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections import Counter
 from collections.abc import Hashable
 from enum import StrEnum, auto
 from types import ModuleType
@@ -45,23 +46,31 @@ class Entity:
     entered_at: int = field(init=False, default=0)
     history: list[Step] = field(init=False, factory=list)
     """The latest changes of state and invalid events, oldest first."""
-    _time_spent: dict[State, int] = field(init=False, factory=dict)
+    _time_before_history: Counter[State] | None = field(init=False, default=None)
 
     def time_in_states(self, now: int) -> dict[State, int]:
         """Milliseconds in each state since creation, however much history was dropped."""
-        so_far = self._time_spent.get(self.state, 0) + max(now - self.entered_at, 0)
-        return {**self._time_spent, self.state: so_far}
+        spent = Counter(self._time_before_history)
+        for step in self.history:
+            _add_stay(spent, step)
+        spent[self.state] += max(now - self.entered_at, 0)
+        return dict(spent)
 
     def remember(self, step: Step, limit: int) -> None:
         if step.target is not step.source:
-            self._time_spent[step.source] = self._time_spent.get(step.source, 0) + step.stay
             self.entered_at = step.time
         self.history.append(step)
         if len(self.history) > limit:
-            del self.history[0]
+            self._time_before_history = spent = self._time_before_history or Counter()
+            _add_stay(spent, self.history.pop(0))
 
     def __repr__(self) -> str:
         return f"<{self.machine} {self.id} {self.state}>"
+
+
+def _add_stay(spent: Counter[State], step: Step) -> None:
+    if step.target is not step.source:
+        spent[step.source] += step.stay
 
 
 EntityT = TypeVar("EntityT", bound=Entity)

@@ -44,6 +44,8 @@ def _as_tuple(items: Iterable[T] | None) -> tuple[T, ...] | None:
 
 
 def _as_dict(items: Mapping[Any, Any] | None) -> Mapping[Any, Any] | None:
+    if items is EMPTY:  # the usual case, and a proxy is slow to copy
+        return {}
     return None if items is None else dict(items)
 
 

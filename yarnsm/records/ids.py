@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from functools import lru_cache
 from typing import ClassVar, Self
 
 from attrs import field, frozen
@@ -110,12 +111,8 @@ class ContainerId(Id):
         return self.id & (1 << _SEQUENCE_BITS) - 1
 
     def __str__(self) -> str:
-        epoch = f"e{self.epoch:02}_" if self.epoch > 0 else ""
-        app = self.attempt_id.application_id
-        return (
-            f"container_{epoch}{app.cluster_timestamp}_{_padded(app.id, 4)}"
-            f"_{_padded(self.attempt_id.attempt_id, 2)}_{self.sequence:06}"
-        )
+        epoch, sequence = divmod(self.id, 1 << _SEQUENCE_BITS)
+        return f"{_container_prefix(self.attempt_id, epoch)}_{sequence:06}"
 
 
 @frozen(order=True, cache_hash=True, repr=False, weakref_slot=False)
@@ -148,6 +145,15 @@ class ReservationId(Id):
 
     def __str__(self) -> str:
         return f"reservation_{self.cluster_timestamp}_{_padded(self.id, 4)}"
+
+
+@lru_cache(maxsize=4096)  # every container of an attempt has it, in every line that is logged
+def _container_prefix(attempt_id: ApplicationAttemptId, epoch: int) -> str:
+    app, shown_epoch = attempt_id.application_id, f"e{epoch:02}_" if epoch > 0 else ""
+    return (
+        f"container_{shown_epoch}{app.cluster_timestamp}_{_padded(app.id, 4)}"
+        f"_{_padded(attempt_id.attempt_id, 2)}"
+    )
 
 
 def _padded(number: int, width: int) -> str:

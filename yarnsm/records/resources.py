@@ -6,6 +6,7 @@ import operator
 import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from fractions import Fraction
+from functools import lru_cache
 
 from attrs import evolve, field, frozen
 
@@ -113,9 +114,13 @@ class Resource(Record):
         return self._combine(min, other)
 
     def __add__(self, other: Resource) -> Resource:
+        if not (self.custom or other.custom):
+            return _standard(self.memory + other.memory, self.vcores + other.vcores)
         return self._combine(operator.add, other)
 
     def __sub__(self, other: Resource) -> Resource:
+        if not (self.custom or other.custom):
+            return _standard(self.memory - other.memory, self.vcores - other.vcores)
         return self._combine(operator.sub, other)
 
     def __mul__(self, factor: float) -> Resource:
@@ -147,7 +152,7 @@ class Resource(Record):
     def _combine(self, combine: Callable[[int, int], int], other: Resource) -> Resource:
         memory, vcores = combine(self.memory, other.memory), combine(self.vcores, other.vcores)
         if not (self.custom or other.custom):
-            return Resource(memory, vcores)
+            return _standard(memory, vcores)
         # Of two units for one resource the smaller is kept, so that little is lost to rounding.
         by_size = sorted([*self.custom, *other.custom], key=lambda r: -unit_size(r.units))
         custom = [
@@ -158,6 +163,9 @@ class Resource(Record):
 
 
 NOTHING = Resource()
+
+# A cluster's sums keep coming back to a few sizes, and finding one is quicker than making it.
+_standard = lru_cache(maxsize=4096, typed=True)(Resource)
 
 
 @record

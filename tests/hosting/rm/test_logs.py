@@ -100,4 +100,4 @@ def test_an_unusual_run_replays_clean_and_gives_the_same_reports(tmp_path):
     ]
     assert again == [rig.rm.report(moved), rig.rm.report(waiting)]
     assert (again[0].queue, rerun.engine.apps[waiting].state) == ("etl", "HELD")
-    assert "SUBMITTED --> HELD" in diagrams.render(held.CHART, "mermaid")
+    assert 'data-source="SUBMITTED" data-target="HELD"' in diagrams.render(held.CHART, "svg")

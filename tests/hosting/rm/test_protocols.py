@@ -11,6 +11,7 @@ from yarnsm.hosting import (
     Caller,
     InvalidResourceRequestError,
     LimitError,
+    ResourceProfiles,
     Secrets,
     StoppedError,
     YarnError,
@@ -140,6 +141,11 @@ def test_keys_and_credentials_are_sent_only_to_a_node_that_lacks_them():
     assert (second.nm_token_master_key, second.system_credentials_for_apps) == (None, {})
 
 
+def test_the_maximum_profile_follows_the_settings():
+    rig = Rig(profiles=ResourceProfiles({"default": SMALL}), maximum_memory=4096)
+    assert rig.master().registered.resource_profiles["maximum"] == r.Resource(4096, 4)
+
+
 def test_a_group_may_view_and_only_an_administrator_may_decommission():
     rm = Rig(acls=True, admin_acl="yarn").rm
     spec = r.ContainerLaunchContext(application_acls={r.ApplicationAccessType.VIEW_APP: " ops"})
@@ -157,8 +163,8 @@ def test_a_launcher_that_raises_fails_the_attempt_and_is_told_to_stop_a_killed_m
     calls = []
 
     class Flaky:
-        def launch(self, container, context):
-            calls.append("launch")
+        def launch(self, container, context, user):
+            calls.append(f"launch for {user}")
             if len(calls) == 1:
                 raise ConnectionRefusedError
 
@@ -166,12 +172,12 @@ def test_a_launcher_that_raises_fails_the_attempt_and_is_told_to_stop_a_killed_m
             calls.append("stop")
 
     rig = Rig(launcher=Flaky())
-    node, app_id = rig.node(), rig.rm.submit("job")
+    node, app_id = rig.node(), rig.rm.submit("job", Caller("alice"))
     node.beat()
     node.beat()
     assert Master(rig.rm, app_id).id.attempt_id == 2
     rig.rm.client.force_kill_application(p.KillApplicationRequest(app_id))
-    assert calls == ["launch", "launch", "stop"]
+    assert calls == ["launch for alice", "launch for alice", "stop"]
 
 
 @pytest.mark.parametrize(

@@ -36,7 +36,7 @@ class ResourceProfiles:
             profiles = _profiles(_parse(read_text(Path(path))), known)
         except RecordError as error:
             raise SettingsError(f"{path}: {error}") from None
-        return cls({**profiles, "minimum": known.minimum, "maximum": known.maximum}, types)
+        return cls(profiles, types).within(known)
 
     @classmethod
     def from_site(cls, site: PathLike) -> Self:
@@ -48,6 +48,11 @@ class ResourceProfiles:
             return cls(types=types)
         name = configuration.get(f"{_KEY}.source-file") or "resource-profiles.json"
         return cls.load(folder / name, types)
+
+    def within(self, types: ResourceTypes) -> Self:
+        """With the `minimum` and `maximum` of these types."""
+        bounds = {"minimum": types.minimum, "maximum": types.maximum}
+        return self if self.profiles is None else evolve(self, profiles={**self.profiles, **bounds})
 
     @property
     def enabled(self) -> bool:

@@ -51,7 +51,7 @@ class Core:
         log: LogTarget | None,
         hold: Collection[type[Request]],
     ) -> None:
-        self.scheduler, self.secrets, self.profiles = scheduler, secrets, profiles
+        self.scheduler, self.secrets = scheduler, secrets
         self.epoch = snapshot.epoch
         self.hold = set(hold)
         self.held: list[Request] = []
@@ -64,6 +64,7 @@ class Core:
         self.engine, self.send = driver.engine, driver.send
         self.settings = self.engine.settings
         self.sizing = Sizing(driver, profiles.types)
+        self.profiles = profiles.within(self.sizing.types)
         self.cluster = Cluster(driver, self.demands, snapshot.epoch)
         self.watch = Watch(self.engine)
         self.calls = Calls(driver, self._writer, self.watch, confirm=self._reply)
@@ -164,11 +165,13 @@ class Core:
             self._reply(effect)
             return
 
+        user = self.engine.attempts[effect.id].app.user
+
         def launch() -> None:
             answer: attempt.AttemptEvent = attempt.Launched(effect.id)
             try:
                 context = effect.launch_context or ContainerLaunchContext()
-                launcher.launch(self.with_token(effect.container), context)
+                launcher.launch(self.with_token(effect.container), context, user)
             except Exception as error:
                 reason = f"Error launching {effect.id}. Got exception: {error!r}"
                 answer = attempt.LaunchFailed(effect.id, reason)

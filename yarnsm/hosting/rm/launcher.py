@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 class Launcher(Protocol):
     """Called with no lock held, so it may call the ResourceManager."""
 
-    def launch(self, container: Container, context: ContainerLaunchContext) -> None:
+    def launch(self, container: Container, context: ContainerLaunchContext, user: str) -> None:
         """Start a master. Raising fails its attempt."""
 
     def stop(self, container: Container) -> None: ...
@@ -27,10 +27,10 @@ class NodeLauncher:
     def __init__(self, nodes: Mapping[NodeId, NodeManager]) -> None:
         self._nodes = nodes
 
-    def launch(self, container: Container, context: ContainerLaunchContext) -> None:
+    def launch(self, container: Container, context: ContainerLaunchContext, user: str) -> None:
         if container.node_id not in self._nodes:
             raise YarnError(f"the launcher knows no NodeManager at {container.node_id}")
-        self._nodes[container.node_id].start_container(container, context)
+        self._nodes[container.node_id].start_container(container, context, user)
 
     def stop(self, container: Container) -> None:
         if container.node_id in self._nodes:

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from collections import deque
-
 from attrs import define, field
 
 from yarnsm.records import LogAggregationReport, NodeId
@@ -15,8 +13,8 @@ _OVER = frozenset({Status.SUCCEEDED, Status.FAILED, Status.TIME_OUT})
 @define
 class NodeLogs:
     status: Status
-    diagnostics: deque[str]
-    failures: deque[str]
+    diagnostics: tuple[str, ...] = ()
+    failures: tuple[str, ...] = ()
 
 
 @define
@@ -27,9 +25,7 @@ class LogAggregation:
 
     def expect(self, node_id: NodeId) -> NodeLogs:
         if node_id not in self.nodes:
-            status = Status.NOT_START if self.enabled else Status.DISABLED
-            kept = self.messages_kept
-            self.nodes[node_id] = NodeLogs(status, deque(maxlen=kept), deque(maxlen=kept))
+            self.nodes[node_id] = NodeLogs(Status.NOT_START if self.enabled else Status.DISABLED)
         return self.nodes[node_id]
 
     def note(self, node_id: NodeId, report: LogAggregationReport, *, app_ended: bool) -> None:
@@ -41,9 +37,9 @@ class LogAggregation:
         masked = status == Status.RUNNING and failed_before
         node.status = Status.RUNNING_WITH_FAILURE if masked else status
         if report.diagnostics and status == Status.RUNNING:
-            node.diagnostics.append(report.diagnostics)
+            node.diagnostics = (*node.diagnostics, report.diagnostics)[-self.messages_kept :]
         elif report.diagnostics and status == Status.RUNNING_WITH_FAILURE:
-            node.failures.append(report.diagnostics)
+            node.failures = (*node.failures, report.diagnostics)[-self.messages_kept :]
 
     def time_out(self) -> None:
         for node in self.nodes.values():

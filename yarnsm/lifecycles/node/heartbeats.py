@@ -21,6 +21,9 @@ from yarnsm.records import (
     Resource,
 )
 
+# Looking a member up on its enum is slow, and these are read for each container in each heartbeat.
+_NEW, _COMPLETE = ContainerState.C_NEW, ContainerState.C_COMPLETE
+
 
 def note_running_app(node: Node, app_id: ApplicationId, ctx: Context) -> None:
     if app_id in ctx.apps:
@@ -41,10 +44,10 @@ def sift(node: Node, statuses: Sequence[ContainerStatus], ctx: Context) -> News:
             continue
         if (app_id := container_id.attempt_id.application_id) not in node.running_apps:
             note_running_app(node, app_id, ctx)
-        if status.state == ContainerState.C_COMPLETE:
+        if status.state == _COMPLETE:
             completed.append((container_id, status))
             node.seen_running.pop(container_id, None)
-        elif status.state != ContainerState.C_NEW:
+        elif status.state != _NEW:
             running += 1
             if container_id not in node.seen_running:
                 node.seen_running[container_id] = None
