@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import re
 import shutil
 import sys
@@ -79,8 +80,8 @@ def reading_options(command: Command) -> Command:
 
 
 @contextmanager
-def progress() -> Iterator[Callable[[int, int], None] | None]:
-    """A listener that keeps one line on a terminal, once a run has taken a second."""
+def long_run() -> Iterator[Callable[[int, int], None] | None]:
+    """Gives a listener that shows progress on a terminal, once the run has taken a second."""
     due, shown = time.monotonic() + 1, False
 
     def update(done: int, total: int) -> None:
@@ -89,9 +90,13 @@ def progress() -> Iterator[Callable[[int, int], None] | None]:
             due, shown = time.monotonic() + 0.2, True
             click.echo(f"\rReading logs: {min(done / total, 0.99):.0%}", nl=False, err=True)
 
+    # Millions of records pass through, and next to none is in a cycle.
+    thresholds = gc.get_threshold()
+    gc.set_threshold(1_000_000)
     try:
         yield update if sys.stderr.isatty() else None
     finally:
+        gc.set_threshold(*thresholds)
         if shown:
             click.echo("\r\x1b[K", nl=False, err=True)
 

@@ -7,7 +7,7 @@ from typing import Any
 
 import click
 
-from yarnsm.cli._logs import progress, reading_options, show
+from yarnsm.cli._logs import long_run, reading_options, show
 from yarnsm.errors import YarnsmError
 from yarnsm.replay.explanation import explain_with
 from yarnsm.replay.explanation_text import explanation_text
@@ -35,7 +35,7 @@ def command(
     if not paths:
         missing = "an id before the logs" if Path(id).exists() else "some logs after the id"
         raise YarnsmError(f"name {missing}: yarnsm explain ID PATH...")
-    with progress() as listener:
+    with long_run() as listener:
         explanation = explain_with(id, paths, Options(on_progress=listener, **reading))
     if json_wanted:
         click.echo(as_json(explanation))

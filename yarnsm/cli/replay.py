@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING, Any
 import click
 from attrs import evolve, fields_dict
 
-from yarnsm.cli._logs import progress, reading_options, show
+from yarnsm.cli._logs import long_run, reading_options, show
 from yarnsm.errors import YarnsmError
 from yarnsm.replay import Finding
 from yarnsm.replay.export import Spool, write_csv, write_jsonl
@@ -94,7 +94,7 @@ def command(
     page = _new_page() if html else None
     with TemporaryFile() if csv or jsonl else BytesIO() as scratch:
         spool = Spool(scratch)
-        with progress() as listener:
+        with long_run() as listener:
             options = evolve(
                 options,
                 keep=page.keeps if page else None,

@@ -76,7 +76,7 @@ class Detail(NamedTuple):
     """Whether the lines of its diagnostics are the lines of its file."""
 
     def get(self, name: str) -> str | None:
-        return next((value for key, value in self.fields if key == name), None)
+        return dict(self.fields).get(name)
 
 
 class Unread(NamedTuple):

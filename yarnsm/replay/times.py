@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from contextlib import suppress
 from datetime import UTC, datetime
+from functools import lru_cache
 
 _CLOCK = r"\d\d:\d\d:\d\d(?:[.,]\d{1,9})?"
 STAMP = re.compile(
@@ -24,13 +25,19 @@ def parse_time(stamp: str | None) -> datetime | None:
     """The time as written, in UTC if it has a zone; None if its form is unknown."""
     if not stamp:
         return None
-    with suppress(ValueError, OverflowError):
-        if _EPOCH.fullmatch(stamp):
+    try:
+        if stamp[4:5] == "-" or not _EPOCH.fullmatch(stamp):
+            time = datetime.fromisoformat(stamp)
+        else:
             number = float(stamp)
             time = datetime.fromtimestamp(number / 1000 if number > _MOST_SECONDS else number, UTC)
-        else:
-            time = datetime.fromisoformat(stamp)
         return time.astimezone(UTC).replace(tzinfo=None) if time.tzinfo else time
+    except (ValueError, OverflowError):
+        return _parse_other(stamp)
+
+
+@lru_cache(maxsize=1024)
+def _parse_other(stamp: str) -> datetime | None:
     for form in _FORMATS:
         with suppress(ValueError):
             return datetime.strptime(stamp.replace(",", "."), form)

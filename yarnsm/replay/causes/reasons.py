@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Sequence
-from functools import cache
+from functools import cache, lru_cache
 from typing import NamedTuple, Self
 
 from yarnsm.replay.causes.table import ENDINGS, EXITED, ROOTS, Rule
@@ -28,6 +28,7 @@ _WORDS = {
     "nm-app": "Application {} transitioned",
 }
 _pattern = cache(re.compile)
+_condensed = lru_cache(maxsize=16)(condense)
 
 
 class Reason(NamedTuple):
@@ -125,7 +126,7 @@ def deepened(reason: Reason, details: Sequence[Detail]) -> Reason:
 
 
 def _text(detail: Detail) -> str:
-    return condense(detail.get("diagnostics") or "")
+    return _condensed(detail.get("diagnostics") or "")
 
 
 def _quoting(

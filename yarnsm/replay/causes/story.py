@@ -22,16 +22,16 @@ class Story:
         self._lives: dict[tuple[str, str], list[History]] = defaultdict(list)
         for life in case.lives:
             self._lives[life.steps[-1].machine, life.steps[-1].id].append(life)
-        self._details: dict[str, list[Detail]] = defaultdict(list)
+        self._details: dict[tuple[str, str], list[Detail]] = defaultdict(list)
         for detail in case.details:
-            self._details[detail.id].append(detail)
+            self._details[detail.id, detail.kind].append(detail)
+        self._ids = sorted({id for id, _ in self._details} | {id for _, id in self._lives})
 
     def of_node(self, id: str) -> Story:
         return Story(self._cluster.get(id) or Case(id), self._cluster)
 
     def ids(self, prefix: str) -> list[str]:
-        ids = {*self._details, *(id for _, id in self._lives)}
-        return sorted(id for id in ids if id.startswith(prefix))
+        return [id for id in self._ids if id.startswith(prefix)]
 
     def lives(self, machine: str, id: str) -> Sequence[History]:
         """In the order of time, since the two logs of an HA pair may take turns."""
@@ -44,8 +44,11 @@ class Story:
 
     def entered(self, machine: str, id: str, *states: str) -> Transition | None:
         """The first step into any of these states."""
-        steps = (step for life in self.lives(machine, id) for step in life.steps)
-        return next((step for step in steps if step.target in states), None)
+        for life in self.lives(machine, id):
+            for step in life.steps:
+                if step.target in states:
+                    return step
+        return None
 
     def turning_point(self, machine: str, id: str) -> Transition | None:
         """The step that left the last state in which it was still going about its work."""
@@ -55,11 +58,13 @@ class Story:
 
     def details(self, id: str, *kinds: str) -> list[Detail]:
         """Those of the first kind first."""
-        details = self._details.get(id, ())
-        return [detail for kind in kinds for detail in details if detail.kind == kind]
+        return [detail for kind in kinds for detail in self._details.get((id, kind), ())]
 
     def detail(self, id: str, *kinds: str) -> Detail | None:
-        return next(iter(self.details(id, *kinds)), None)
+        for kind in kinds:
+            if found := self._details.get((id, kind)):
+                return found[0]
+        return None
 
     def diagnosed(self, id: str, *kinds: str) -> list[Detail]:
         """The details that have diagnostics. A quotation comes last, as anyone can write one."""

@@ -134,7 +134,7 @@ class Fold:
 
     def _follow(self, step: Transition) -> None:
         _, _, _, machine, id, source, target, event = step
-        lane = self._lane(machine)
+        lane = self._runs[machine].lanes.get(machine) or self._lane(machine)
         history = lane.run.histories.get(id)
         legal = (source, event, target) in lane.rules.moves or self._excuse(step)
         if history is None:

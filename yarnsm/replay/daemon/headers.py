@@ -25,7 +25,7 @@ _LOGGER_AT_END = re.compile(rf"{_LOGGER}[\W\d]*$")
 _CLASS = re.compile(r"\b[A-Z]\w+Impl\b")
 _LETTER = re.compile(r"[^\W\d]")
 _QUOTING = re.compile(r"name=|diagnostics", re.IGNORECASE)
-_ZEROS = bytes.maketrans(b"123456789", b"000000000")
+ZEROS = bytes.maketrans(b"123456789", b"000000000")
 
 
 class Header(NamedTuple):
@@ -42,7 +42,7 @@ def read_header(prefix: str) -> Header:
     if len(prefix) > MAX_HEADER:
         return Header(present=True, complete=False, stamp=None, logger=None)
     # With its digits levelled, a log has only a few dozen different headers.
-    return _read_shape(prefix.encode().translate(_ZEROS))
+    return _read_shape(prefix.encode().translate(ZEROS))
 
 
 @lru_cache(maxsize=4096)

@@ -34,6 +34,8 @@ class Line:
     start: int = 0
     end: int = 0
     stamp: str | None = None
+    stamp_at: slice | None = None
+    found: re.Match[str] | None = None
     logger: str | None = None
     headed: bool = False
 

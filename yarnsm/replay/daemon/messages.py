@@ -18,6 +18,7 @@ _LOOK_ALIKE = re.compile(
 
 _STATE_CHANGE = b" State change from "
 _TRANSITIONED = b"ransitioned from "
+TRANSITION_NEEDLES = (_STATE_CHANGE, _TRANSITIONED)
 _CANT_HANDLE = b"an't handle this event at current state"
 _INVALID_EVENT = b"Invalid event"
 _BANNER = b"STARTUP_MSG: "
@@ -29,8 +30,7 @@ _DISPATCHED = re.compile(rf"Processing (?:event for )?({APP}|{ATTEMPT}|{CONTAINE
 
 
 def looks_like_transition(text: str) -> bool:
-    quick = "State change from " in text or "ransitioned from " in text
-    return quick and _LOOK_ALIKE.search(text) is not None
+    return _LOOK_ALIKE.search(text) is not None
 
 
 def _transition(machine: str, found: re.Match[str], line: Line) -> Record:
