@@ -113,7 +113,7 @@ def test_logs_with_no_application(visit):
 
 
 def test_more_than_ten_thousand_applications(visit):
-    ids = [f"application_1700000000000_{number:04}" for number in range(1, 10_051)]
+    ids = [f"application_1700000000000_{number:04}" for number in range(1, 12_051)]
     rows = written(["id,from,to", *(f"{id},ACCEPTED,RUNNING" for id in ids)])
     tab = visit(rows, fragment=f"#id={ids[-1]}")
     assert listed(tab) == ids[-10:]

@@ -40,7 +40,9 @@ class _Words(dict[str | None, int]):
 
 
 def describe(ledger: Ledger, result: Result, selection: Selection) -> Json:
-    everything = [*result.applications, *_unlisted(ledger, result, selection)]
+    everything = list(result.applications)
+    if not ledger.options.selection:
+        everything += _unlisted(ledger, result, selection)
     listed = _most_wanted(everything)
     findings = sorted(result.findings, key=lambda finding: _SEVERITIES.index(finding.severity))
     inputs = sorted(result.inputs, key=lambda entry: entry.skipped is not None)
@@ -127,7 +129,7 @@ def _omissions(
     if more := applications - len(rows):
         yield f"{more:,} of {applications:,} applications; those with a cause were listed first."
     if more := sum("lanes" not in row for row in rows):
-        yield f"The timelines of {more:,} applications; the first {MOST_TIMELINES:,} ids have one."
+        yield f"The timelines of {more:,} applications, beyond the first {MOST_TIMELINES:,} ids."
     if more := sum("partial" in row for row in rows):
         yield f"Some containers, attempts or steps from {more:,} timelines, each of which says so."
     if (more := len(result.findings) - MOST_FINDINGS) > 0:

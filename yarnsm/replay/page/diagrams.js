@@ -18,8 +18,9 @@ function litPicture({ machine, steps }) {
     if (!taken.length) continue;
     arrow.classList.add("lit");
     arrow.parentNode.append(arrow); // arrows share lanes, so the lit ones go on top
-    for (const label of arrow.querySelectorAll("text:not([text-anchor])")) {
-      const named = taken.some((step) => !step.event || step.event === label.textContent);
+    const labels = arrow.querySelectorAll("text:not([text-anchor])");
+    for (const label of labels) {
+      const named = labels.length === 1 || taken.some((step) => step.event === label.textContent);
       label.classList.toggle("other", !named);
     }
   }

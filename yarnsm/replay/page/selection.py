@@ -6,7 +6,8 @@ from attrs import define, field
 
 from yarnsm.replay.ids import owner_of
 
-MOST_TIMELINES = 10_000
+MOST_TIMELINES = 12_000
+"""A node takes a place too, since in a bare log an id doesn't show what it names."""
 MOST_ATTEMPTS = 20
 CONTAINER_ALLOWANCES = ((10_000, 200), (25_000, 10))
 """Until the page has so many containers, an application may have so many. Then only masters."""

@@ -1,17 +1,19 @@
 // One application's attempts and containers as bars on a shared axis.
 
-const ENDINGS = /^(FINISHED|FAILED|KILLED|COMPLETED|EXPIRED|RELEASED|DONE|C_COMPLETE|CSS_DONE)$/;
+// A reservation that is given up logs nothing more, so RESERVED is among them.
+const ENDINGS = /^(FINISHED|FAILED|KILLED|COMPLETED|EXPIRED|RELEASED|RESERVED|(CSS_)?DONE|C_COMPLETE)$/;
 const TICKS = [1, 2, 5, 10, 20, 50, 100, 200, 500]
   .concat([1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 900, 1800].map((seconds) => seconds * 1000))
   .concat([1, 2, 6, 12, 24, 48, 168, 720].map((hours) => hours * 3600000));
 const MOST_TICKS = 5;
+const ROWS_IN_VIEW = 18;
 const ROOM_FOR_OPEN_BARS = 1.2;
 const LEGEND = {
   waiting: "starting",
   active: "running",
   over: "ending",
   good: "succeeded",
-  warn: "killed",
+  warn: "stopped or killed",
   bad: "failed",
 };
 
@@ -33,19 +35,21 @@ function stayed({ time, next }) {
   return time == null || next?.time == null ? "" : duration(Math.max(0, next.time - time));
 }
 
-/** Where each step lies, from 0 to 100: by its time, or by its order unless all have a time. */
+/** Where each step lies, from 0 to 100: by its time, or by its order where times can't tell. */
 function axisOf(steps) {
-  const timed = steps.every((step) => step.time != null);
+  const dated = steps.every((step) => step.time != null);
+  const timed = dated && steps.some((step) => step.time !== steps[0].time);
   const value = (step) => (timed ? step.time : step.order);
   const start = steps.reduce((least, step) => Math.min(least, value(step)), Infinity);
   const known = steps.reduce((most, step) => Math.max(most, value(step) - start), 1);
   const span = steps.some(isOpen) ? known * ROOM_FOR_OPEN_BARS : known;
   const gap = TICKS.find((tick) => span / tick < MOST_TICKS) ?? span;
   const tickAt = (_, n) => [(100 * n * gap) / span, n ? duration(n * gap) : "0"];
+  const reason = dated ? "every step has the same time" : "not every step has a time";
   return {
     at: (step) => (100 * (value(step) - start)) / span,
     ticks: timed ? Array.from({ length: Math.floor(known / gap) + 1 }, tickAt) : [],
-    caption: timed ? `from ${dateAndTime(start)}` : "in order, since not every step has a time",
+    caption: timed ? `from ${dateAndTime(start)}` : `in order, since ${reason}`,
   };
 }
 
@@ -96,7 +100,7 @@ function timeline(lanes, choose) {
   return el(
     "div.timeline",
     {},
-    el("h3", {}, "Timeline ", el("small", {}, axis.caption)),
+    el("h3", {}, "Timeline ", el("small", {}, axis.caption, lanes.length > ROWS_IN_VIEW && `; scroll for all ${lanes.length} rows`)),
     el("div.lanes", {}, el("div.axis", {}, el("span"), el("span.track", {}, ticks)), rows),
     el("div.legend", {}, legend),
   );
