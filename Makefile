@@ -13,7 +13,7 @@ demo: $(VENV)/has-yarnsm
 	$(BIN)/yarnsm demo
 	@echo "The command is $(BIN)/yarnsm; '. $(BIN)/activate' puts it on your PATH."
 
-lint: $(VENV)/has-lint $(VENV)/has-wire $(VENV)/has-remote $(VENV)/has-spark
+lint: $(VENV)/has-lint $(VENV)/has-wire $(VENV)/has-urls $(VENV)/has-spark
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy --strict
