@@ -1,15 +1,22 @@
+import csv
 import gzip
+import itertools
 import json
 import subprocess
 import sys
+from importlib import resources
 from pathlib import Path
 
 import pytest
 from click.testing import CliRunner
 
-from tests.replay.logs import APP, banner, log, moves, running_app
-from yarnsm.cli import main
+from tests.replay.logs import APP, banner, log, moves, running_app, said
+from yarnsm.cli import _logs, main
+from yarnsm.replay import export, replay
+from yarnsm.replay.options import Options
+from yarnsm.replay.run import read_logs
 
+SAMPLE = (resources.files("yarnsm") / "sample" / "resourcemanager.log").read_text()
 LEGAL = "\n".join(log(running_app())) + "\n"
 ILLEGAL = "\n".join(log(running_app(), moves("app", "RUNNING NEW"))) + "\n"
 CUT_OFF = "\n".join(log(running_app(), banner())) + "\n"
@@ -109,3 +116,104 @@ def test_daemon_logs_need_no_engine():
         "print({'yarnsm.engine', 'yarnsm.lifecycles'} & set(sys.modules))"
     )
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == "set()\n"
+
+
+class TestFilters:
+    @pytest.fixture
+    def selected(self):
+        def selected(*arguments):
+            applications = json.loads(run(SAMPLE, "--json", *arguments).stdout)["applications"]
+            return "".join(application["id"][-1] for application in applications)
+
+        return selected
+
+    @pytest.mark.parametrize(
+        ("arguments", "numbers"),
+        [
+            ("--id 0002 --id 0003", "23"),
+            ("--user alice", "123"),
+            ("--user ali", ""),
+            ("--queue default", "123"),
+            ("--queue root.default", "123"),
+            ("--queue root", "123"),
+            ("--queue def", ""),
+            ("--state failed --state KILLED", "23"),
+            ("--state succeeded --id 0002", ""),
+            ("--since 2026-12-25T11:57:43", "23"),
+            ("--since 2026-12-25T11:57:43 --until 2026-12-25T11:57:44", "2"),
+            ("--until 2026-12-25", "123"),
+            ("--until 2026-12-24", ""),
+        ],
+    )
+    def test_applications(self, selected, arguments, numbers):
+        assert selected(*arguments.split()) == numbers
+
+    def test_failures_and_delays_follow(self):
+        printed = json.loads(run(SAMPLE, "--json", "--state", "killed").stdout)
+        assert [group["kind"] for group in printed["failures"]] == ["killed"]
+        assert printed["delays"][0]["count"] == 1
+
+    @pytest.mark.parametrize(
+        ("arguments", "status"),
+        [("--id 0001", 1), ("--id 0002", 0), ("--since 2025-01-01", 0), ("--since then", 2)],
+    )
+    def test_findings_follow(self, arguments, status):
+        assert run(ILLEGAL, *arguments.split()).exit_code == status
+
+
+class TestExport:
+    def test_both_formats_hold_every_transition(self):
+        run(SAMPLE, "--csv", "t.csv", "--jsonl", "t.jsonl")
+        rows = list(csv.DictReader(Path("t.csv").read_text().splitlines()))
+        objects = [json.loads(line) for line in Path("t.jsonl").read_text().splitlines()]
+        assert rows == [{key: str(value or "") for key, value in row.items()} for row in objects]
+        assert len(rows) == 82
+        assert replay("t.csv").transitions == replay("rm.log").transitions
+
+    def test_to_standard_output_with_a_filter(self, monkeypatch):
+        monkeypatch.setattr(export, "_BATCH", 7)
+        result = run(SAMPLE, "--jsonl", "-", "--state", "killed")
+        rows = [json.loads(line) for line in result.stdout.splitlines()]
+        assert {row["application"][-4:] for row in rows} == {"0003"}
+        assert (rows[0]["from"], rows[-1]["to"]) == ("NEW", "KILLED")
+        assert result.stderr.startswith("Checked")
+
+    def test_a_formula_stays_text(self):
+        output = run("id,from,to\n=1+1,NEW,NEW_SAVING\n", "--machine", "app", "--csv", "-").stdout
+        assert output.splitlines()[1] == ",app,'=1+1,'=1+1,NEW,NEW_SAVING,,rm.log,2"
+
+    @pytest.mark.parametrize(
+        "arguments", ["--csv ./rm.log", "--html rm.log", "--csv no/t.csv", "--csv - --json"]
+    )
+    def test_nothing_is_lost(self, arguments):
+        assert run(LEGAL, *arguments.split()).exit_code == 2
+        assert Path("rm.log").read_text() == LEGAL
+
+    def test_a_failed_run_leaves_the_old_file(self):
+        Path("t.csv").write_text("old")
+        assert run("hello\n", "--csv", "t.csv").exit_code == 2
+        assert Path("t.csv").read_text() == "old"
+
+
+def test_the_page():
+    assert run(SAMPLE, "--html", "page.html").exit_code == 0
+    assert "daily-report" in Path("page.html").read_text(encoding="utf-8")
+
+
+def test_failures_are_grouped_and_the_stuck_are_listed():
+    assert "\n  killed: 1 application, application_" in run(SAMPLE).output
+    waiting = "\n".join([*log(running_app()[:3]), *log(said("Later"), hour=11), ""])
+    assert f"Stuck for more than 45 min\n  {APP}: ACCEPTED for 1 h (rm.log:3)" in (
+        run(waiting, "--stuck-after", "0.5h15m").output
+    )
+    assert "Stuck" not in run(waiting, "--stuck-after", "2 hours").output
+
+
+@pytest.mark.parametrize("terminal", [True, False])
+def test_progress_shows_on_a_terminal_only(monkeypatch, capsys, terminal):
+    monkeypatch.setattr(sys.stderr, "isatty", lambda: terminal)
+    monkeypatch.setattr(_logs.time, "monotonic", itertools.count(step=2).__next__)
+    Path("rm.log").write_text(LEGAL)
+    with _logs.long_run() as listener:
+        read_logs(["rm.log"], Options(on_progress=listener))
+    assert ("Reading logs: 99%" in capsys.readouterr().err) == terminal

@@ -21,6 +21,10 @@ def record(logger, message, level="INFO"):
     return f"@ {level} org.apache.hadoop.yarn.{logger}: {message}"
 
 
+def said(message):
+    return [record("Somewhere", message)]
+
+
 def moves(machine, states, event=None, level="INFO"):
     logger, words = _WORDS[machine]
     tail = f" on event = {event}" if event else ""

@@ -5,7 +5,7 @@ Each check takes one application's case, and compares times only where one clock
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 
 from yarnsm.replay.applications import ENDINGS
 from yarnsm.replay.cases import Case
@@ -23,14 +23,19 @@ _TOLD_TO_FINISH = frozenset({"FINISHING_CONTAINERS_WAIT", "APPLICATION_RESOURCES
 _UNREGISTERED = frozenset({"SUBMITTED", "SCHEDULED", "ALLOCATED_SAVING", "ALLOCATED", "LAUNCHED"})
 
 
-def mismatch(life: History, cases: Mapping[str, Case]) -> Fault | None:
-    """How the newest step of an application contradicts its latest attempt, if it does."""
-    step = life.steps[-1]
-    if step.target not in ("RUNNING", "FINISHED") or step.source in ("NEW", "KILLING"):
+def mismatch(life: History, case: Case | None, *, shows_more: bool) -> Fault | None:
+    """How the newest step of an application contradicts its latest attempt, if it does.
+
+    `shows_more` is whether the log has any attempts or containers, which an extract may not.
+    """
+    first, step = life.steps[0], life.steps[-1]
+    if not life.state or step.source in ("NEW", "KILLING"):
         return None
-    lives = case.lives if (case := cases.get(step.id)) else []
+    lives = case.lives if case else []
     attempts = [x for x in lives if x.uptime is life.uptime and x.steps[-1].machine == "attempt"]
-    if not attempts or not life.state or not (state := attempts[-1].state):
+    if not attempts and shows_more and (first.target, step.target) == ("NEW_SAVING", "RUNNING"):
+        return Fault("attempt-mismatch", "it is RUNNING, but these logs show no attempt of it")
+    if not attempts or not (state := attempts[-1].state):
         return None
     last = attempts[-1].steps[-1]
     if last.source == "NEW" and state != "SUBMITTED":
@@ -52,12 +57,13 @@ def outlasts(stamp: str | None, application: History) -> bool:
 
 def outlived(case: Case, application: Application | None) -> Iterator[Finding]:
     """The attempts and containers that were still alive long after their application."""
+    ends = {life.uptime: _end_of(life) for life in case.lives if life.steps[-1].id == case.id}
     for life in case.lives:
         last = life.steps[-1]
         if last.id == case.id or not life.state or not life.uptime or last.target == "RESERVED":
             continue
         alive = last.stamp if _has_ended(last) else life.uptime.last_heard
-        if (late := _lateness(life, alive, case, application)) > GRACE:
+        if (late := _lateness(life, alive, ends.get(life.uptime), application)) > GRACE:
             state = last.source if _has_ended(last) else last.target
             where = "its NodeManager" if last.machine == "nm-container" else "the ResourceManager"
             yield Finding(
@@ -103,15 +109,10 @@ def waited(life: History) -> float | None:
 
 
 def _lateness(
-    life: History, alive: str | None, case: Case, application: Application | None
+    life: History, alive: str | None, end: Transition | None, application: Application | None
 ) -> float:
-    for other in case.lives:
-        if (
-            other.uptime is life.uptime
-            and other.steps[-1].id == case.id
-            and (end := _end_of(other))
-        ):
-            return seconds_between(end.stamp, alive) or 0
+    if end:
+        return seconds_between(end.stamp, alive) or 0
     if _has_ended(life.steps[-1]) or not (application and application.finish_time):
         return 0
     if application.start_time is None:

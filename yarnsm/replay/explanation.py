@@ -61,7 +61,8 @@ def explanation_of(id: str, ledger: Ledger) -> Explanation:
     """For an id whose application the ledger has kept."""
     story = Story(ledger.cases.of(id), ledger.cases)
     application = ledger.applications.get(story.id) or causes.hearsay(story)
-    parts = {id, *(part for part in story.ids("") if _is_part(part, id))}
+    refusing = (refusal.id for refusal in ledger.refusals.values() if refusal.id)
+    parts = {id, *(part for part in (*story.ids(""), *refusing) if _is_part(part, id))}
     lives = [life for part in sorted(parts) for m in MACHINES for life in story.lives(m, part)]
     steps = timeline(lives, ledger.details)
 
@@ -76,7 +77,7 @@ def explanation_of(id: str, ledger: Ledger) -> Explanation:
         state=application.state if is_application else _state(id, story),
         final_status=application.final_status if is_application else None,
         cause=cause,
-        notes=(*notes, *refused),
+        notes=(*(n for n in notes if not (cause and _tells_of(cause, n))), *refused),
         timeline=steps,
         findings=tuple(
             finding
@@ -114,6 +115,10 @@ def _machine_of(id: str, story: Story) -> str:
     by_look = {"application": "app", "appattempt": "attempt", "container": "container"}
     machine = machine or by_look.get(id.partition("_")[0], "node")
     return "app" if machine == "nm-app" else machine
+
+
+def _tells_of(cause: Cause, note: Cause) -> bool:
+    return bool(note.evidence) and set(note.evidence) <= set(cause.evidence)
 
 
 def _is_part(part: str, whole: str) -> bool:

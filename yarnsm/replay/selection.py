@@ -47,10 +47,11 @@ class Selection:
             return False
         if application is None:
             return not (self.users or self.queues or self.states)
-        queue = _path(application.queue or "")
+        # So that `etl` finds `root.prod.etl`, and `root.prod` finds its children.
+        queue = f".root.{application.queue.removeprefix('root.')}." if application.queue else ""
         return (
             (not self.users or application.user in self.users)
-            and (not self.queues or any(_path(wanted) in queue for wanted in self.queues))
+            and (not self.queues or any(f".{wanted}." in queue for wanted in self.queues))
             and (
                 not self.states
                 or application.state in self.states
@@ -62,8 +63,3 @@ class Selection:
         """Whether a span, which may be open at either end, reaches into the window."""
         too_early = self.since and end and end < self.since
         return not (too_early or (self.until and start and start > self.until))
-
-
-def _path(queue: str) -> str:
-    """So that `etl` finds `root.prod.etl`, and `root.prod` finds its children."""
-    return f".{queue.removeprefix('root.')}."

@@ -2,41 +2,29 @@
 
 from __future__ import annotations
 
-import re
 from collections import Counter
 from collections.abc import Iterator
-from itertools import pairwise
 
-from yarnsm.replay.applications import ENDINGS
 from yarnsm.replay.causes.attempts import diagnostics_of, failed_attempts, master_of
 from yarnsm.replay.causes.containers import container_failures
+from yarnsm.replay.causes.kills import why_killed
 from yarnsm.replay.causes.reasons import (
     UNKNOWN,
     Reason,
     deepened,
+    ending,
     in_their_words,
-    plainly,
     recognised,
 )
-from yarnsm.replay.causes.story import Story, notices
-from yarnsm.replay.causes.table import KILLS, LIFETIME, OWN_LOGS, REJECTED, REJECTIONS, WAITS
-from yarnsm.replay.causes.waiting import told_reason, why_waiting
-from yarnsm.replay.consistency import waited
-from yarnsm.replay.records import History, Transition
+from yarnsm.replay.causes.story import Story
+from yarnsm.replay.causes.table import OWN_LOGS, ROUTINE, WHOLE_LOG
+from yarnsm.replay.causes.table.applications import REJECTED, REJECTIONS
+from yarnsm.replay.causes.unfinished import long_waits, recoveries, why_cut_off, why_unfinished
+from yarnsm.replay.causes.waiting import told_reason
 from yarnsm.replay.result import Application, Cause
-from yarnsm.replay.times import in_words, parse_time, seconds_between
 
 _IT = "the application "
-_KILLER = re.compile(
-    r"was killed by user (\S+)(?: at (\S+))?(?: with diagnostic message: (.{1,200}))?"
-)
 _UNACCEPTED = ("NEW", "NEW_SAVING", "SUBMITTED")
-_WAITS = (*_UNACCEPTED, "SCHEDULED", "ALLOCATED_SAVING", "ALLOCATED", "LAUNCHED")
-_HELD_BACK = frozenset(rule.kind for rule in WAITS)
-_NOTICEABLE = 60
-"""The seconds of waiting that are worth a mention beside a kill or a restart."""
-_RECOVERY = "Turn on yarn.resourcemanager.recovery.enabled so that applications outlive a restart."
-_WHOLE_LOG = "Fetch the ResourceManager's whole log, or run yarn application -status {app}"
 
 
 def application_cause(story: Story, application: Application, stuck_after: float) -> Cause | None:
@@ -44,7 +32,7 @@ def application_cause(story: Story, application: Application, stuck_after: float
         case "FAILED", _:
             reason: Reason | None = _failed(story)
         case "KILLED", _:
-            reason = _killed(story)
+            reason = why_killed(story)
         case "FINISHED", "FAILED" | "KILLED" | "UNDEFINED" as status:
             reason = _gave_up(story, status)
         case "FINISHED", _:
@@ -58,7 +46,7 @@ def application_notes(
     story: Story, application: Application, stuck_after: float
 ) -> Iterator[Cause]:
     """What went wrong on the way, whether or not the application got over it."""
-    reasons = [*_long_waits(story, stuck_after), *_recoveries(story)]
+    reasons = [*long_waits(story, stuck_after), *recoveries(story)]
     if application.state != "FAILED":
         reasons += (
             r.within(f"attempt {_number(id)} failed, because ")
@@ -67,7 +55,10 @@ def application_notes(
     reasons += _task_failures(story)
     if application.state == "FINISHED" and application.final_status is None:
         because = "FINISHED is not success, and its final status is not in these logs"
-        reasons.append(Reason(UNKNOWN, because, _WHOLE_LOG))
+        reasons.append(Reason(UNKNOWN, because, WHOLE_LOG))
+    if application.state is None:
+        because = "its ending is not in these logs"
+        reasons.append(Reason(UNKNOWN, because, WHOLE_LOG))
     return (reason.as_cause(story.id) for reason in reasons)
 
 
@@ -89,13 +80,15 @@ def _failed(story: Story) -> Reason:
         reason = in_their_words(REJECTED, said)
         if not said:
             reason = reason.within("", ", and the reason is not in these logs")._replace(
-                advice=_WHOLE_LOG
+                advice=WHOLE_LOG
             )
     if reason:
         return reason.within(_IT).shown_by(turn)
+    if (reason := ending(said, None, "its AM container")) and reason.kind != ROUTINE:
+        return reason.within(f"{_IT}failed, because ").shown_by(end)
     if said:
         return deepened(Reason(UNKNOWN, f"{_IT}failed", OWN_LOGS, (end,)), said)
-    return Reason(UNKNOWN, f"{_IT}failed, and the reason is not in these logs", _WHOLE_LOG, (end,))
+    return Reason(UNKNOWN, f"{_IT}failed, and the reason is not in these logs", WHOLE_LOG, (end,))
 
 
 def _out_of_attempts(attempts: dict[str, Reason]) -> Reason:
@@ -113,50 +106,6 @@ def _out_of_attempts(attempts: dict[str, Reason]) -> Reason:
         reason = reason.within("", f". Attempt {_number(id)} failed because {other.because}")
         reason = reason.shown_by(*other.proofs)
     return reason
-
-
-def _killed(story: Story) -> Reason:
-    turn = story.turning_point("app", story.id)
-    reason = _killer(story, turn).within(_IT).shown_by(turn or story.detail(story.id, "summary"))
-    life = _latest_attempt(story)
-    if life and turn and turn.source == "ACCEPTED":
-        since = next((step for step in reversed(life.steps) if step.target in _WAITS), None)
-        wait = since and why_waiting(story, life, since, parse_time(turn.stamp))
-        seconds = since and seconds_between(since.stamp, turn.stamp)
-        if wait and seconds and (seconds > _NOTICEABLE or wait.kind in _HELD_BACK):
-            joint = f". It had waited in ACCEPTED for {in_words(seconds)}, because "
-            return reason.due_to(wait, joint)._replace(kind=reason.kind)
-    return reason
-
-
-def _killer(story: Story, turn: Transition | None) -> Reason:
-    said, audit = diagnostics_of(story), story.detail(story.id, "killed")
-    if reason := recognised(KILLS, said):
-        return reason
-    named = next(((d, m) for d in said if (m := _KILLER.search(d.get("diagnostics") or ""))), None)
-    if named:
-        user, address, message = named[1].groups()
-    elif audit:
-        user, address, message = audit.get("user"), audit.get("address"), None
-    else:
-        limit = story.detail(story.id, "lifetime")
-        age = limit and turn and seconds_between(limit.stamp, turn.stamp)
-        if limit and age and age >= int(limit.get("seconds") or 0) - 1:
-            return plainly(LIFETIME, limit)
-        if said:
-            return in_their_words(
-                REJECTED._replace(kind="killed", because="was killed{quote}", advice=_WHOLE_LOG),
-                said,
-            )
-        advice = "Fetch the ResourceManager's audit log, and look for its Kill Application Request."
-        return Reason("killed", "was killed, and by whom is not in these logs", advice)
-    because = f"was killed by user {user}" + (f" at {address}" if address else "")
-    advice = "Ask that user. A client such as Spark, Hive or Oozie also kills what it gives up on."
-    if user == "dr.who":
-        because += ", which is anyone on the web UI or REST API who has not logged in"
-        advice = "If nobody of yours did it, put authentication in front of the web UI."
-    quote = f' ("{message.strip()}")' if message else ""
-    return Reason("killed", because + quote, advice, (audit, named and named[0]))
 
 
 def _gave_up(story: Story, status: str) -> Reason | None:
@@ -184,48 +133,24 @@ def _gave_up(story: Story, status: str) -> Reason | None:
 
 
 def _unfinished(story: Story, stuck_after: float) -> Reason | None:
-    life = story.life("app", story.id)
-    if life is None:
-        reason = told_reason(story)
-        return reason and reason.within(f"{_IT}was waiting in ACCEPTED, because ")
-    last, seconds, cut = life.steps[-1], waited(life), _cut_off(life)
-    if last.target == "RUNNING":
-        return cut and cut.within(f"{_IT}was RUNNING when ").shown_by(last)
-    attempt = _latest_attempt(story) if last.target == "ACCEPTED" else None
-    waiter = attempt if attempt and attempt.state in _WAITS else life
-    until = parse_time(life.uptime.last_heard) if life.uptime else None
-    wait = why_waiting(story, waiter, waiter.steps[-1], until).shown_by(last)
-    certain = wait.kind in _HELD_BACK
-    if not (certain or (seconds or 0) > (min(stuck_after, _NOTICEABLE) if cut else stuck_after)):
-        return cut and cut.within(f"{_IT}was {last.target} when ").shown_by(last)
-    length = f" for {in_words(seconds)}" if seconds and seconds >= 1 else ""
-    wait = wait.within(f"{_IT}waited in {last.target}{length}, because ")
-    if cut is None:
-        return wait
-    both = wait.due_to(cut, ". Then ")
-    return both if wait.kind == UNKNOWN else both._replace(kind=wait.kind, advice=wait.advice)
-
-
-def _cut_off(life: History) -> Reason | None:
-    if not (uptime := life.uptime) or not (uptime.restart or uptime.standby):
+    """The logs may stop short of its end, or be a paste that holds none of its transitions."""
+    life, attempts = story.life("app", story.id), failed_attempts(story)
+    if story.detail(story.id, "failed") and attempts:
+        return _out_of_attempts(attempts)
+    if story.entered("app", story.id, "KILLING") and not (life and why_cut_off(life)):
+        return why_killed(story)
+    if life and (reason := why_unfinished(story, life, stuck_after)):
+        return reason
+    if attempts and max(attempts) == max([*attempts, *story.ids("appattempt_")]):
+        id, last = attempts.popitem()
+        return last.within(f"attempt {_number(id)} failed, because ")
+    if life:
         return None
-    signal = next(iter(notices(life, "signal")), None)
-    errors = notices(life, "fatal", "store")[-1:]
-    errors = [e for e in errors if abs(seconds_between(e.stamp, uptime.last_heard) or 0) < 600]
-    what = "restarted" if uptime.restart and uptime.restart.new_process else "went to standby"
-    advice = _RECOVERY
-    if signal:
-        what = f"was stopped by {signal.get('signal')}" + (
-            " and restarted" if uptime.restart else ""
-        )
-    elif errors:
-        what += f' after an error ("{errors[0].text}")'
-        advice = f"Look into that error. {_RECOVERY}"
-    if not signal and "standby" in what:
-        what = what if uptime.standby else "restarted"
-        advice = f"If it has a standby, fetch the other ResourceManager's log. {advice}"
-    because = f"the ResourceManager {what}, and these logs don't show it recovered"
-    return Reason("rm-restart", because, advice, (signal, *errors, uptime.standby, uptime.restart))
+    if wait := told_reason(story):
+        return wait.within(f"{_IT}was waiting in ACCEPTED, because ")
+    if said := diagnostics_of(story)[-1:]:
+        return deepened(Reason("am-reported-failure", f"{_IT}reported a problem", OWN_LOGS), said)
+    return next(_task_failures(story), None)
 
 
 def _task_failures(story: Story) -> Iterator[Reason]:
@@ -236,35 +161,6 @@ def _task_failures(story: Story) -> Iterator[Reason]:
         id, reason = next(failure for failure in failures if failure[1].kind == kind)
         reason = reason._replace(because=reason.because.replace("\0", id, 1))
         yield reason.within("", f", as did {count - 1} more of its containers" if count > 1 else "")
-
-
-def _long_waits(story: Story, stuck_after: float) -> Iterator[Reason]:
-    lives = [*story.lives("app", story.id)]
-    lives += (life for id in story.ids("appattempt_") for life in story.lives("attempt", id))
-    for life in lives:
-        for since, step in pairwise(life.steps):
-            began, ended = parse_time(since.stamp), parse_time(step.stamp)
-            if since.target not in _WAITS or step.target in ("FINAL_SAVING", *ENDINGS):
-                continue
-            if began and ended and (seconds := (ended - began).total_seconds()) > stuck_after:
-                state = since.target if since.machine == "app" else "ACCEPTED"
-                wait = why_waiting(story, life, since, began + (ended - began) / 2)
-                yield wait.within(
-                    f"it waited in {state} for {in_words(seconds)}, because "
-                ).shown_by(step)
-
-
-def _recoveries(story: Story) -> Iterator[Reason]:
-    for before, after in pairwise(story.lives("app", story.id)):
-        if (last := before.steps[-1]).target not in ENDINGS:
-            because = f"a restart or failover found it {last.target}, and it was recovered"
-            cut = _cut_off(before)
-            yield Reason("rm-restart", because, "", (*(cut.proofs if cut else ()), after.steps[0]))
-
-
-def _latest_attempt(story: Story) -> History | None:
-    lives = (story.life("attempt", id) for id in reversed(story.ids("appattempt_")))
-    return next(filter(None, lives), None)
 
 
 def _number(attempt: str) -> int:

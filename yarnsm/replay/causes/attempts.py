@@ -8,7 +8,8 @@ from yarnsm.replay.causes.containers import container_reason, node_of
 from yarnsm.replay.causes.nodes import left_with
 from yarnsm.replay.causes.reasons import UNKNOWN, Reason, deepened, ending, plainly
 from yarnsm.replay.causes.story import Story
-from yarnsm.replay.causes.table import NOT_LAUNCHED, OWN_LOGS, ROUTINE, TIMED_OUT
+from yarnsm.replay.causes.table import OWN_LOGS, ROUTINE
+from yarnsm.replay.causes.table.endings import NOT_LAUNCHED, TIMED_OUT
 from yarnsm.replay.ids import ATTEMPT, attempt_of
 from yarnsm.replay.records import Detail, Transition
 from yarnsm.replay.result import Cause
@@ -42,14 +43,14 @@ def master_cause(story: Story, container: str) -> Cause | None:
 
 def failed_attempts(story: Story) -> dict[str, Reason]:
     """Why each failed, oldest first."""
-    said: dict[str, list[Detail]] = {}
-    for detail in diagnostics_of(story):
-        if named := _ATTEMPT.search(detail.get("diagnostics") or "", 0, 300):
-            said.setdefault(named[0], []).append(detail)
-    for id in story.ids("appattempt_"):
-        own = story.diagnosed(id, "launch-failed")
-        if own or _has_failed(story, id):
-            said[id] = [*said.get(id, ()), *own]
+    said = {id: story.diagnosed(id, "launch-failed") for id in story.ids("appattempt_")}
+    said = {id: own for id, own in said.items() if own or _has_failed(story, id)}
+    last = max(said, default=None)
+    for detail in reversed(diagnostics_of(story)):
+        named = _ATTEMPT.search(detail.get("diagnostics") or "", 0, 300)
+        id = named[0] if named else last
+        if id and (named or detail.kind in ("failed", "audited")):
+            said[id] = [detail, *said.get(id, ())]
     return {id: _reason(story, id, said[id]) for id in sorted(said)}
 
 

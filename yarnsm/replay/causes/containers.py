@@ -7,7 +7,8 @@ from collections.abc import Iterator
 from yarnsm.replay.causes.nodes import left_with
 from yarnsm.replay.causes.reasons import UNKNOWN, Reason, deepened, ending, plainly
 from yarnsm.replay.causes.story import Story, nearest, notices
-from yarnsm.replay.causes.table import EXPIRED, NOT_LOCALISED, OWN_LOGS, PREEMPTED, ROUTINE
+from yarnsm.replay.causes.table import OWN_LOGS, ROUTINE
+from yarnsm.replay.causes.table.endings import EXPIRED, NOT_LOCALISED, PREEMPTED
 from yarnsm.replay.consistency import stuck_for
 from yarnsm.replay.ids import attempt_of
 from yarnsm.replay.records import Detail

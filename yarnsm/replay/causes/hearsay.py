@@ -9,7 +9,7 @@ from yarnsm.replay.cases import Case
 from yarnsm.replay.causes.attempts import diagnostics_of
 from yarnsm.replay.causes.reasons import recognised
 from yarnsm.replay.causes.story import Story
-from yarnsm.replay.causes.table import KILLS, REJECTIONS
+from yarnsm.replay.causes.table.applications import KILLS, REJECTIONS
 from yarnsm.replay.causes.waiting import told_reason
 from yarnsm.replay.ids import ATTEMPT, CONTAINER
 from yarnsm.replay.result import Application

@@ -2,14 +2,18 @@
 
 from __future__ import annotations
 
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
+from datetime import timedelta
+from functools import lru_cache
 
 from yarnsm.replay.causes.reasons import UNKNOWN, Reason, in_their_words, plainly, recognised
-from yarnsm.replay.causes.story import Story, coincide, nearest
-from yarnsm.replay.causes.table import HEALTH, UNHEALTHY, Rule
-from yarnsm.replay.records import Detail, History, Transition
+from yarnsm.replay.causes.story import AT_ONCE, Story, coincide, nearest, time_of
+from yarnsm.replay.causes.table import Rule
+from yarnsm.replay.causes.table.errors import HEALTH, UNHEALTHY
+from yarnsm.replay.records import Detail, History, Transition, Uptime
 from yarnsm.replay.result import Cause
-from yarnsm.replay.times import in_words, is_before, seconds_between
+from yarnsm.replay.times import in_words, parse_time, seconds_between
 
 _TROUBLED = ("LOST", "UNHEALTHY", "REBOOTED")
 _LONG_PAUSE_MS = 60_000
@@ -75,13 +79,11 @@ def left_with(
     story: Story, life: History | None, step: Transition, node: str | None
 ) -> Reason | None:
     """The node whose leaving ended a container or an attempt at this step, if one did."""
-    left = [
-        exit
-        for other in (life.uptime.nodes if life and life.uptime else ())
-        for exit in other.steps
-        if exit.target in (*_TROUBLED, *_LEFT) and node in (None, exit.id)
-        if not is_before(step.stamp, exit.stamp) and coincide(exit, step)
-    ]
+    departures = _departures(life.uptime) if life and life.uptime else []
+    if time := parse_time(step.stamp):
+        first = bisect_left(departures, time - timedelta(seconds=AT_ONCE), key=time_of)
+        departures = departures[first : bisect_right(departures, time, key=time_of)]
+    left = [exit for exit in departures if node in (None, exit.id) and coincide(exit, step)]
     if not left:
         return None
     exit = min(left, key=lambda exit: abs(exit.line - step.line))
@@ -89,6 +91,12 @@ def left_with(
     return leaving(story.of_node(exit.id), exit).within(
         f"{'' if sure else 'probably '}{exit.id}, which "
     )
+
+
+@lru_cache(maxsize=8)
+def _departures(uptime: Uptime) -> list[Transition]:
+    steps = (step for life in uptime.nodes for step in life.steps)
+    return sorted((step for step in steps if step.target in (*_TROUBLED, *_LEFT)), key=time_of)
 
 
 def _told(story: Story, trouble: Transition, steps: list[Transition]) -> Cause:

@@ -7,7 +7,9 @@ from collections.abc import Iterable, Sequence
 from functools import cache, lru_cache
 from typing import NamedTuple, Self
 
-from yarnsm.replay.causes.table import ENDINGS, EXITED, ROOTS, Rule
+from yarnsm.replay.causes.table import Rule
+from yarnsm.replay.causes.table.endings import ENDINGS, EXITED
+from yarnsm.replay.causes.table.errors import ROOTS
 from yarnsm.replay.diagnostics import condense, exit_status_in, gist, tidy
 from yarnsm.replay.records import Detail, Start, Transition
 from yarnsm.replay.result import Cause, Evidence

@@ -11,7 +11,7 @@ from yarnsm.replay.records import Detail, History, Transition
 from yarnsm.replay.times import parse_time, seconds_between
 
 _WINDING_UP = frozenset({"NEW", "FINAL_SAVING", "KILLING", "REMOVING", "FINISHING"})
-_AT_ONCE = 2.0
+AT_ONCE = 2.0
 
 
 class Story:
@@ -36,7 +36,7 @@ class Story:
     def lives(self, machine: str, id: str) -> Sequence[History]:
         """In the order of time, since the two logs of an HA pair may take turns."""
         lives = self._lives.get((machine, id), [])
-        return sorted(lives, key=_began) if len(lives) > 1 else lives
+        return sorted(lives, key=lambda life: time_of(life.steps[0])) if len(lives) > 1 else lives
 
     def life(self, machine: str, id: str) -> History | None:
         lives = self.lives(machine, id)
@@ -71,13 +71,13 @@ class Story:
         return [d for d in self.details(id, *kinds, "ended", "quoted") if d.get("diagnostics")]
 
 
-def nearest(records: Iterable[Detail], step: Transition, within: float = _AT_ONCE) -> Detail | None:
+def nearest(records: Iterable[Detail], step: Transition, within: float = AT_ONCE) -> Detail | None:
     """The line that was written closest to a step, if one was written at about that time."""
     near = [record for record in records if coincide(record, step, within)]
     return min(near, key=lambda record: abs(record.line - step.line), default=None)
 
 
-def coincide(record: Detail | Transition, step: Transition, within: float = _AT_ONCE) -> bool:
+def coincide(record: Detail | Transition, step: Transition, within: float = AT_ONCE) -> bool:
     if (apart := seconds_between(record.stamp, step.stamp)) is None:
         return record.file == step.file
     return abs(apart) <= within
@@ -88,5 +88,5 @@ def notices(life: History | None, *kinds: str) -> list[Detail]:
     return [notice for notice in told if notice.kind in kinds]
 
 
-def _began(life: History) -> datetime:
-    return parse_time(life.steps[0].stamp) or datetime.min
+def time_of(step: Transition) -> datetime:
+    return parse_time(step.stamp) or datetime.min

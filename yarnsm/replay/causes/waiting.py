@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from datetime import datetime
+from itertools import islice
 
 from yarnsm.replay.causes.nodes import leaving
 from yarnsm.replay.causes.reasons import UNKNOWN, Reason, plainly, recognised
-from yarnsm.replay.causes.story import Story, coincide, notices
-from yarnsm.replay.causes.table import AM_LIMIT, NO_NODE, OWN_LOGS, WAITS
+from yarnsm.replay.causes.story import Story, coincide, notices, time_of
+from yarnsm.replay.causes.table.applications import AM_LIMIT, NO_NODE, UNREGISTERED, WAITS
 from yarnsm.replay.records import History, Transition, Uptime
 from yarnsm.replay.times import is_before, parse_time
 
@@ -41,7 +43,8 @@ def why_waiting(story: Story, life: History, since: Transition, until: datetime 
 def told_reason(story: Story) -> Reason | None:
     """The scheduler's own words, which only a DEBUG log or a client's output has."""
     ids = [story.id, *story.ids("appattempt_")]
-    return recognised(WAITS, [detail for id in ids for detail in story.diagnosed(id, "held")])
+    said = [detail for id in ids for detail in story.diagnosed(id, "held")]
+    return recognised(WAITS, sorted(said, key=lambda detail: detail.line)[-1:])
 
 
 def _starting(story: Story, since: Transition) -> Reason:
@@ -53,19 +56,18 @@ def _starting(story: Story, since: Transition) -> Reason:
             advice = "Look for large files, or a slow file system, in that NodeManager's log."
             because = "its AM container was still fetching its files"
             return Reason("localisation", because, advice, (since, life.steps[-1]))
-    advice = f"Check that the AM can reach yarn.resourcemanager.scheduler.address. {OWN_LOGS}"
-    return Reason("am-unregistered", "its AM was launched but had not registered", advice, (since,))
+    return plainly(UNREGISTERED, since)
 
 
 def _unscheduled(story: Story, life: History, since: Transition, until: datetime | None) -> Reason:
-    nodes = _nodes_at(life.uptime, until) if life.uptime else []
-    usable = [step for step in nodes if step.target == "RUNNING"]
-    if life.uptime and life.uptime.start and not usable:
-        return _no_node(story, life.uptime, nodes)
+    uptime = life.uptime or Uptime()
+    usable = list(islice((s for s in _nodes_at(uptime, until) if s.target == "RUNNING"), 3))
+    if uptime.start and not usable:
+        return _no_node(story, uptime, list({s.id: s for s in _nodes_at(uptime, until)}.values()))
     if reason := told_reason(story) or _not_activated(story, life, since, until):
         return reason
     because = "the scheduler had found no room for its AM, and these logs don't say why"
-    sizes = [story.of_node(step.id).detail(step.id, "registered") for step in usable[:3]]
+    sizes = [story.of_node(step.id).detail(step.id, "registered") for step in usable]
     advice = f"Compare the AM's size with the nodes' and with its queue's limits. {_ASK}"
     return Reason(UNKNOWN, because, advice, tuple(sizes))
 
@@ -100,11 +102,8 @@ def _not_activated(
     )
 
 
-def _nodes_at(uptime: Uptime, time: datetime | None) -> list[Transition]:
-    """The step that each node had last taken by then."""
-    latest = {}
+def _nodes_at(uptime: Uptime, time: datetime | None) -> Iterator[Transition]:
+    """The step that each life of a node had last taken by then."""
     for life in uptime.nodes:
-        for step in life.steps:
-            if time is None or (parse_time(step.stamp) or time) <= time:
-                latest[step.id] = step
-    return list(latest.values())
+        taken = (step for step in reversed(life.steps) if time is None or time_of(step) <= time)
+        yield from islice(taken, 1)

@@ -25,6 +25,8 @@ _APP = re.compile(f"({APP})")
 _AUDITED_APP = re.compile(rf"\sAPPID=({APP})")
 FAILED = rf"(?:Unmanaged a|A)pplication (?P<id>{APP}) failed (?:\d+ times|due)"
 _FAILURE = re.compile(FAILED)
+_SUBJECT = re.compile(r"_(\d{13}_\d{4,})(_\d\d+_\d{6,})?")
+"""An application's numbers, in any id, and a container's."""
 _CLOSING = ". Failing the application."
 
 
@@ -55,7 +57,19 @@ def as_detail(kind: str, found: re.Match[str], line: Line) -> Detail:
 def _whole(first_line: str, line: Line) -> str:
     unclosed = _FAILURE.match(first_line) and _CLOSING not in first_line
     text = first_line + line.rest_of_record(_CLOSING.encode() if unclosed else None)
+    if not line.headed:
+        text = _until_another(text)
     return text if line.thorough else condense(text)
+
+
+def _until_another(text: str) -> str:
+    """In a paste with no headers, diagnostics end where a line turns to something else."""
+    first_line = text.partition("\n")[0]
+    if subject := _SUBJECT.search(first_line):
+        for other in _SUBJECT.finditer(text, len(first_line)):
+            if other[1] != subject[1] or (subject[2] and other[2] not in (None, subject[2])):
+                return text[: text.rfind("\n", 0, other.start())]
+    return text
 
 
 def _audited(found: re.Match[str], line: Line) -> Record | None:

@@ -6,13 +6,12 @@ from collections import deque
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 
-from attrs import define, field
-
 from yarnsm import releases
 from yarnsm.errors import YarnsmError
 from yarnsm.replay.consistency import mismatch, outlasts
 from yarnsm.replay.daemon.breaks import INITIAL, Break, explain_break
 from yarnsm.replay.daemon.refusals import Refusals
+from yarnsm.replay.daemon.runs import Lane, Run
 from yarnsm.replay.ids import owner_of
 from yarnsm.replay.ledger import Ledger
 from yarnsm.replay.records import (
@@ -25,7 +24,6 @@ from yarnsm.replay.records import (
     Start,
     Transition,
     Unread,
-    Uptime,
 )
 from yarnsm.replay.result import Finding
 from yarnsm.replay.rules import Fault, Rules, describe_release, release_rules
@@ -40,41 +38,6 @@ _MACHINES_OF = {
     "ResourceManager": ("app", "attempt", "container", "node"),
     "NodeManager": ("nm-container", "nm-app"),
 }
-
-
-@define(eq=False)
-class Run:
-    """A daemon from one start to the next."""
-
-    start: Start | None
-    version: str | None
-    complete: bool
-    """Whether every entity that it ever had should be in `histories`."""
-    histories: dict[str, History] = field(factory=dict)
-    twins: dict[str, list[History]] = field(factory=dict)
-    """Where several NodeManagers' lines are mixed, the other lives of each application."""
-    lanes: dict[str, Lane] = field(factory=dict)
-    uptime: Uptime = field(factory=Uptime)
-
-    def hear(self, stamp: str | None) -> None:
-        if stamp and self.uptime.standby is None:
-            self.uptime.last_heard = stamp
-
-    def live(self) -> Iterator[History]:
-        for history in self.histories.values():
-            if (last := history.steps[-1]).target not in self.lanes[last.machine].resting:
-                yield history
-
-
-@define(eq=False)
-class Lane:
-    """What checking one machine's transitions needs, looked up once."""
-
-    run: Run
-    rules: Rules
-    label: str
-    resting: frozenset[str]
-    """The states in which a history may end."""
 
 
 Retired = deque[tuple[Run, History]]
@@ -152,10 +115,15 @@ class Fold:
         self.used[lane.label] = None
         self._speaker = run = lane.run
         run.uptime.last_heard = step.stamp
-        if machine == "app" and (fault := mismatch(history, self._ledger.cases)):
-            self._report(step, fault)
+        if machine == "app" and target in ("RUNNING", "FINISHED"):
+            self._compare_with_attempts(history, run)
         if target in lane.resting:
             self._retire(run, history)
+
+    def _compare_with_attempts(self, history: History, run: Run) -> None:
+        step, shows_more = history.steps[-1], "attempt" in run.lanes or "container" in run.lanes
+        if fault := mismatch(history, self._ledger.cases.get(step.id), shows_more=shows_more):
+            self._report(step, fault)
 
     def _excuse(self, step: Transition) -> bool:
         """Whether a step that the table lacks may pass. If not, it is reported."""

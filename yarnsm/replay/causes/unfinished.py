@@ -1,0 +1,104 @@
+"""Why an application has not ended: it waits, or its ResourceManager went away."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from itertools import pairwise
+
+from yarnsm.replay.applications import ENDINGS
+from yarnsm.replay.causes.reasons import (
+    UNKNOWN,
+    Reason,
+)
+from yarnsm.replay.causes.story import Story, notices
+from yarnsm.replay.causes.waiting import why_waiting
+from yarnsm.replay.consistency import waited
+from yarnsm.replay.records import History
+from yarnsm.replay.times import in_words, parse_time, seconds_between
+
+WAITING = (
+    "NEW",
+    "NEW_SAVING",
+    "SUBMITTED",
+    "SCHEDULED",
+    "ALLOCATED_SAVING",
+    "ALLOCATED",
+    "LAUNCHED",
+)
+"""The states in which an application or an attempt waits for its AM to run."""
+HELD_BACK = ("no-usable-node", "am-limit", "app-limit", "no-room")
+"""The causes that make a wait worth a mention, however short it has been."""
+NOTICEABLE = 60
+"""The seconds of waiting that are worth a mention beside a kill or a restart."""
+
+_RECOVERY = "Turn on yarn.resourcemanager.recovery.enabled so that applications outlive a restart."
+
+
+def why_unfinished(story: Story, life: History, stuck_after: float) -> Reason | None:
+    last, seconds, cut = life.steps[-1], waited(life) or 0, why_cut_off(life)
+    wait = None
+    if last.target != "RUNNING":
+        attempt = latest_attempt(story) if last.target == "ACCEPTED" else None
+        waiter = attempt if attempt and attempt.state not in ENDINGS else life
+        until = parse_time(life.uptime.last_heard) if life.uptime else None
+        wait = why_waiting(story, waiter, waiter.steps[-1], until).shown_by(last)
+    patience = min(stuck_after, NOTICEABLE) if cut else stuck_after
+    if wait is None or (wait.kind not in HELD_BACK and seconds <= patience):
+        return cut and cut.within(f"the application was {last.target} when ").shown_by(last)
+    length = f" for {in_words(seconds)}" if seconds >= 1 else ""
+    wait = wait.within(f"the application waited in {last.target}{length}, because ")
+    if cut is None:
+        return wait
+    both = wait.due_to(cut, ". Then ")
+    return both if wait.kind == UNKNOWN else both._replace(kind=wait.kind, advice=wait.advice)
+
+
+def why_cut_off(life: History) -> Reason | None:
+    if not (uptime := life.uptime) or not (uptime.restart or uptime.standby):
+        return None
+    signal = next(iter(notices(life, "signal")), None)
+    errors = notices(life, "fatal", "store")[-1:]
+    errors = [e for e in errors if abs(seconds_between(e.stamp, uptime.last_heard) or 0) < 600]
+    what = "restarted" if uptime.restart and uptime.restart.new_process else "went to standby"
+    advice = _RECOVERY
+    if signal:
+        what = f"was stopped by {signal.get('signal')}" + (
+            " and restarted" if uptime.restart else ""
+        )
+    elif errors:
+        what += f' after an error ("{errors[0].text}")'
+        advice = f"Look into that error. {_RECOVERY}"
+    if not signal and "standby" in what:
+        what = what if uptime.standby else "restarted"
+        advice = f"If it has a standby, fetch the other ResourceManager's log. {advice}"
+    because = f"the ResourceManager {what}, and these logs don't show it recovered"
+    return Reason("rm-restart", because, advice, (signal, *errors, uptime.standby, uptime.restart))
+
+
+def long_waits(story: Story, stuck_after: float) -> Iterator[Reason]:
+    lives = [*story.lives("app", story.id)]
+    lives += (life for id in story.ids("appattempt_") for life in story.lives("attempt", id))
+    for life in lives:
+        for since, step in pairwise(life.steps):
+            began, ended = parse_time(since.stamp), parse_time(step.stamp)
+            if since.target not in WAITING or step.target in ("FINAL_SAVING", *ENDINGS):
+                continue
+            if began and ended and (seconds := (ended - began).total_seconds()) > stuck_after:
+                state = since.target if since.machine == "app" else "ACCEPTED"
+                wait = why_waiting(story, life, since, began + (ended - began) / 2)
+                yield wait.within(
+                    f"it waited in {state} for {in_words(seconds)}, because "
+                ).shown_by(step)
+
+
+def recoveries(story: Story) -> Iterator[Reason]:
+    for before, after in pairwise(story.lives("app", story.id)):
+        if (last := before.steps[-1]).target not in ENDINGS:
+            because = f"a restart or failover found it {last.target}, and it was recovered"
+            cut = why_cut_off(before)
+            yield Reason("rm-restart", because, "", (*(cut.proofs if cut else ()), after.steps[0]))
+
+
+def latest_attempt(story: Story) -> History | None:
+    lives = (story.life("attempt", id) for id in reversed(story.ids("appattempt_")))
+    return next(filter(None, lives), None)
