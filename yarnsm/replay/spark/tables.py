@@ -1,0 +1,66 @@
+"""What a replay on Spark gives back."""
+
+from __future__ import annotations
+
+import os
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from attrs import astuple
+
+from yarnsm.errors import YarnsmError
+from yarnsm.replay.result import Application, Finding, Result
+from yarnsm.replay.spark import frames
+from yarnsm.replay.spark.job import Job
+from yarnsm.replay.spark.share import passed_lines
+
+if TYPE_CHECKING:
+    from pyspark.sql import DataFrame, SparkSession
+
+NAMES = ("transitions", "findings", "applications")
+
+
+class Tables:
+    """Three DataFrames, whose rows are in no particular order."""
+
+    def __init__(self, spark: SparkSession, job: Job) -> None:
+        self._spark = spark
+        self._job = job
+
+    @cached_property
+    def transitions(self) -> DataFrame:
+        rows = self._job.transitions().map(frames.transition_row)
+        return self._spark.createDataFrame(rows, frames.TRANSITIONS, verifySchema=False)
+
+    @cached_property
+    def findings(self) -> DataFrame:
+        notes = passed_lines([view.passed for view in self._job.overviews])
+        passed = [astuple(note) for note in notes]
+        rows = self._job.outcomes.flatMap(frames.finding_rows)
+        rows = rows.union(self._spark.sparkContext.parallelize(passed, 1)) if passed else rows
+        return self._spark.createDataFrame(rows, frames.spark_type(Finding))
+
+    @cached_property
+    def applications(self) -> DataFrame:
+        rows = self._job.outcomes.flatMap(frames.application_rows)
+        return self._spark.createDataFrame(rows, frames.spark_type(Application))
+
+    def write_parquet(self, folder: str | os.PathLike[str]) -> None:
+        """Write each table to a new folder of its name, inside this one."""
+        from pyspark.errors import AnalysisException
+
+        # Like the logs' paths, one with no scheme is local, whatever Hadoop's default may be.
+        place = str(folder) if "://" in str(folder) else f"file://{Path(folder).absolute()}"
+        for name in NAMES:
+            path = f"{place.rstrip('/')}/{name}"
+            try:
+                getattr(self, name).write.parquet(path)
+            except AnalysisException as error:
+                if "PATH_ALREADY_EXISTS" in str(error):
+                    raise YarnsmError(f"{path} exists already; write to another folder") from error
+                raise
+
+    def result(self) -> Result:
+        """What `yarnsm.replay.replay` gives. Findings and applications come to the driver."""
+        return self._job.result()
