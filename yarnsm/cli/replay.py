@@ -9,14 +9,14 @@ from datetime import datetime, timedelta
 from io import BytesIO
 from pathlib import Path
 from tempfile import TemporaryFile
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NoReturn
 
 import click
 from attrs import evolve, fields_dict
 
 from yarnsm.cli._logs import long_run, reading_options, show
 from yarnsm.errors import YarnsmError
-from yarnsm.replay import Finding
+from yarnsm.replay import Finding, Result
 from yarnsm.replay.export import Spool, write_csv, write_jsonl
 from yarnsm.replay.options import Options
 from yarnsm.replay.output import Line, as_json, as_text, finding_line
@@ -61,6 +61,8 @@ def _until(text: str) -> datetime:
 @click.option("--html", type=_OUTPUT, help="Write one page, with timelines and diagrams.")
 @click.option("--csv", type=_OUTPUT, help="Write the transitions as CSV; - is standard output.")
 @click.option("--jsonl", type=_OUTPUT, help="Write the transitions as JSON Lines.")
+@click.option("--spark", metavar="MASTER", help="Run on Apache Spark: yarn, local[8] and so on.")
+@click.option("--parquet", metavar="FOLDER", help="With --spark, write three tables here.")
 @click.option("--json", "json_wanted", is_flag=True, help="Print one JSON object.")
 @click.option("--strict", is_flag=True, help="Exit with 1 on warnings too.")
 def command(
@@ -68,6 +70,8 @@ def command(
     html: str | None,
     csv: str | None,
     jsonl: str | None,
+    spark: str | None,
+    parquet: str | None,
     json_wanted: bool,
     strict: bool,
     **chosen: Any,
@@ -84,6 +88,9 @@ def command(
     options = Options(selection=Selection(**filters), **chosen)
     outputs = [name for name in (html, csv, jsonl) if name]
     _check_outputs(outputs + ["-"] * json_wanted, paths)
+    if spark is not None or parquet is not None:
+        result = _on_spark(spark, paths, options, parquet, outputs)
+        _finish(result, set(), options, json_wanted=json_wanted, strict=strict, aside=False)
     aside = "-" in outputs
     shown: set[tuple[str, int]] = set()
 
@@ -113,6 +120,34 @@ def command(
         text = page.html(ledger, result)
         with click.open_file(html, "w", encoding="utf-8") as file:
             file.write(text)
+    _finish(result, shown, options, json_wanted=json_wanted, strict=strict, aside=aside)
+
+
+def _on_spark(
+    master: str | None,
+    paths: tuple[str, ...],
+    options: Options,
+    parquet: str | None,
+    outputs: list[str],
+) -> Result:
+    if not master:
+        raise YarnsmError("--parquet needs --spark MASTER, such as --spark 'local[*]'")
+    if outputs:
+        raise YarnsmError("--html, --csv and --jsonl don't go with --spark; use --parquet")
+    from yarnsm.replay.spark.session import replay_on
+
+    return replay_on(master, paths, options, parquet)
+
+
+def _finish(
+    result: Result,
+    shown: set[tuple[str, int]],
+    options: Options,
+    *,
+    json_wanted: bool,
+    strict: bool,
+    aside: bool,
+) -> NoReturn:
     if json_wanted:
         click.echo(as_json(result))
     else:
