@@ -20,9 +20,11 @@ ANY_RELEASE = "any"
 STUCK_AFTER = 600.0
 
 
-def _by_machine(charts: Iterable[Chart[Any, Any]]) -> Mapping[str, Chart[Any, Any]]:
+def _by_machine(
+    charts: Iterable[Chart[Any, Any]] | Mapping[str, Chart[Any, Any]],
+) -> Mapping[str, Chart[Any, Any]]:
     found: dict[str, Chart[Any, Any]] = {}
-    for chart in charts:
+    for chart in charts.values() if isinstance(charts, Mapping) else charts:  # as evolve gives
         if found.setdefault(releases.machine_named(chart.name), chart) is not chart:
             raise YarnsmError(f"two charts were given for {chart.name}")
     return found
