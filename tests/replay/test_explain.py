@@ -2,6 +2,7 @@
 
 import json
 import re
+from importlib import resources
 from pathlib import Path
 
 import pytest
@@ -297,7 +298,7 @@ class TestWaits:
     def test_no_node(self, why):
         cause = why(log(banner(), ACCEPTED, SCHEDULED), an_hour_on()).cause
         assert cause.kind == "no-usable-node"
-        assert "ACCEPTED for 1 h" in cause.summary
+        assert "ACCEPTED for at least 1 h" in cause.summary
 
     def test_an_extract_does_not_show_that_there_was_no_node(self, why):
         assert why(log(ACCEPTED, SCHEDULED), an_hour_on()).cause.kind == "unknown"
@@ -550,6 +551,16 @@ class TestTimeline:
             ("nm", "SCHEDULED", None),
             ("rm", "RUNNING", None),
         ]
+
+    @pytest.mark.parametrize(("hour", "how"), [("09", "2 h behind"), ("14", "3 h ahead of")])
+    def test_a_clock_that_differs_is_allowed_for(self, hour, how):
+        folder = resources.files("yarnsm") / "sample"
+        Path("nm").write_text((folder / "nodemanager.log").read_text().replace(" 11:", f" {hour}:"))
+        explanation = explain("0002", folder / "resourcemanager.log", "nm")
+        assert explanation.cause.summary == explain("0002", folder).cause.summary
+        assert how in explanation.notes[0].summary
+        machines = [step.machine for step in explanation.timeline]
+        assert machines.index("container") < machines.index("nm-container") < 20
 
     def test_a_debug_log_gives_the_events_that_change_nothing(self):
         steps = explain("0001", RECORDED / "restart-after-a-kill.log").timeline

@@ -16,9 +16,10 @@ from yarnsm.replay.causes import Story
 from yarnsm.replay.ids import attempt_of, owner_of
 from yarnsm.replay.ledger import Ledger
 from yarnsm.replay.options import STUCK_AFTER, Options
-from yarnsm.replay.result import Application, Cause, Explanation
+from yarnsm.replay.result import Application, Cause, Explanation, Step
 from yarnsm.replay.run import read_logs
-from yarnsm.replay.timeline import timeline
+from yarnsm.replay.timeline import clock_errors, timeline
+from yarnsm.replay.times import in_words
 from yarnsm.replay.wanted import Wanted
 
 
@@ -77,7 +78,11 @@ def explanation_of(id: str, ledger: Ledger) -> Explanation:
         state=application.state if is_application else _state(id, story),
         final_status=application.final_status if is_application else None,
         cause=cause,
-        notes=(*(n for n in notes if not (cause and _tells_of(cause, n))), *refused),
+        notes=(
+            *(n for n in notes if not (cause and _tells_of(cause, n))),
+            *refused,
+            *_clock_notes(steps),
+        ),
         timeline=steps,
         findings=tuple(
             finding
@@ -115,6 +120,17 @@ def _machine_of(id: str, story: Story) -> str:
     by_look = {"application": "app", "appattempt": "attempt", "container": "container"}
     machine = machine or by_look.get(id.partition("_")[0], "node")
     return "app" if machine == "nm-app" else machine
+
+
+def _clock_notes(steps: Iterable[Step]) -> Iterator[Cause]:
+    for file, error in clock_errors(steps).items():
+        seconds = error.total_seconds()
+        how = f"{in_words(abs(seconds))} {'ahead of' if seconds > 0 else 'behind'}"
+        yield Cause(
+            kind="clock-skew",
+            summary=f"The clock of {file} is about {how} the ResourceManager's.",
+            advice="The timeline's order allows for that, and its times are as written.",
+        )
 
 
 def _tells_of(cause: Cause, note: Cause) -> bool:

@@ -5,8 +5,8 @@ from __future__ import annotations
 import heapq
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from datetime import datetime
-from itertools import pairwise, zip_longest
+from datetime import datetime, timedelta
+from itertools import chain, pairwise, zip_longest
 
 from attrs import evolve
 
@@ -15,11 +15,13 @@ from yarnsm.replay.result import Step
 from yarnsm.replay.rules import release_rules
 from yarnsm.replay.times import parse_time
 
+_TOLERANCE = timedelta(seconds=2)
+
 
 def timeline(
     histories: Iterable[History], details: Mapping[str, Sequence[Detail]] | None = None
 ) -> tuple[Step, ...]:
-    """Files are merged by time. Within a file its own order is the truth, whatever its clock.
+    """Files are merged by time, allowing for `clock_errors`. Each keeps its own order.
 
     The `details` of a DEBUG log name the event of each step, and add those that changed no state.
     """
@@ -33,7 +35,37 @@ def timeline(
         events = [d for d in told if d.kind == "event" and d.file == file and _is_of(machine, d)]
         files[file] += _with_events(steps, events) if events else steps
     ordered = (sorted(steps, key=lambda step: step.line) for steps in files.values())
-    return tuple(heapq.merge(*ordered, key=lambda step: step.time or datetime.min))
+    errors = clock_errors(chain.from_iterable(files.values()))
+
+    def true_time(step: Step) -> timedelta:
+        return (step.time or datetime.min) - datetime.min - errors.get(step.file, timedelta())
+
+    return tuple(heapq.merge(*ordered, key=true_time))
+
+
+def clock_errors(steps: Iterable[Step]) -> dict[str, timedelta]:
+    """How far each NodeManager's clock must at least be ahead of the ResourceManager's.
+
+    A container starts on its node after it is acquired, and before it is known to be running.
+    """
+    bounds, starts = {}, []
+    for step in steps:
+        if step.time and step.machine == "container":
+            bounds[step.id, step.target] = step.time, step.file
+        elif step.time and (step.machine, step.source) == ("nm-container", "NEW"):
+            starts.append((step, step.time))
+    errors: dict[str, timedelta] = {}
+    seen = set()
+    for step, time in starts:
+        if step.id in seen:
+            continue  # a restart takes a container through NEW again
+        seen.add(step.id)
+        earliest, file = bounds.get((step.id, "ACQUIRED"), (time, None))
+        latest, _ = bounds.get((step.id, "RUNNING"), (time, None))
+        error = time - earliest if time < earliest else max(time - latest, timedelta())
+        if file not in (None, step.file) and abs(error) > abs(errors.get(step.file, _TOLERANCE)):
+            errors[step.file] = error
+    return errors
 
 
 def _steps(history: History) -> Iterator[Step]:

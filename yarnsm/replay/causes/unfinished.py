@@ -45,7 +45,7 @@ def why_unfinished(story: Story, life: History, stuck_after: float) -> Reason | 
     patience = min(stuck_after, NOTICEABLE) if cut else stuck_after
     if wait is None or (wait.kind not in HELD_BACK and seconds <= patience):
         return cut and cut.within(f"the application was {last.target} when ").shown_by(last)
-    length = f" for {in_words(seconds)}" if seconds >= 1 else ""
+    length = f" for at least {in_words(seconds)}" if seconds >= 1 else ""
     wait = wait.within(f"the application waited in {last.target}{length}, because ")
     if cut is None:
         return wait
