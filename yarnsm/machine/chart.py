@@ -93,7 +93,7 @@ class Chart(Generic[EntityT, StateT]):
             if shown is not None and not isinstance(shown, allowed):
                 raise ChartError(
                     f"chart {self.name!r}: the public state of {state} must be a member of "
-                    f"{allowed.__name__}, not {shown!r}"
+                    f"{allowed.__name__}, not the {type(shown).__name__} {shown!r}"
                 )
         merged = dict(self.rows)
         for state, unwanted in remove.items():
