@@ -96,6 +96,7 @@ def long_run() -> Iterator[Callable[[int, int], None] | None]:
     try:
         yield update if sys.stderr.isatty() else None
     finally:
+        gc.freeze()  # or the next collection would walk them all
         gc.set_threshold(*thresholds)
         if shown:
             click.echo("\r\x1b[K", nl=False, err=True)

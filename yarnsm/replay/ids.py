@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from functools import lru_cache
 
 APP = r"application_\d+_\d+"
 ATTEMPT = r"appattempt_\d+_\d+_\d+"
@@ -12,6 +13,7 @@ NODE = r"(?<![\w.-])(?:[\w.-]{1,255}+|\[?(?:[0-9a-f]{0,4}:){2,7}[0-9a-f]{1,4}\]?
 _PART = re.compile(r"(?:appattempt|container(?:_e\d+)?)_(\d+_\d+)_(\d{1,9})(?:_\d+)?", re.ASCII)
 
 
+@lru_cache(maxsize=1024)
 def owner_of(id: str) -> str:
     """The application of an attempt or a container. Anything else is its own owner."""
     return f"application_{found[1]}" if (found := _PART.fullmatch(id)) else id

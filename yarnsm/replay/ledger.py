@@ -21,7 +21,7 @@ from yarnsm.replay.verdict import Verdict
 
 NO_TRANSITION = "it has no YARN transition"
 
-_ONLY_IF_KEPT = frozenset({"event", "placed", "quoted", "stopped", "submitted"})
+_ONLY_IF_KEPT = frozenset({"event", "pending", "placed", "quoted", "stopped", "submitted"})
 _MOST_ALIKE = 20
 _MOST_REASONS = 5
 

@@ -88,7 +88,8 @@ def _not_activated(
     story: Story, life: History, since: Transition, until: datetime | None
 ) -> Reason | None:
     """The Capacity Scheduler logs each activation, and holds back only for the limit on AMs."""
-    accepted, pending = story.detail(story.id, "accepted"), story.detail(story.id, "pending")
+    accepted = story.detail(story.id, "accepted")
+    pending = next((d for d in story.details(story.id, "pending") if d.get("count") != "0"), None)
     if not (pending or (accepted and not accepted.get("fair"))):
         return None
     for activated in story.details(story.id, "activated"):

@@ -1,7 +1,7 @@
 """Messages that say more about an entity than its state.
 
-Every replay reads these, to name a cause for each failure. Each needle costs a pass over the log,
-the shorter the slower, so a message that only adds colour belongs in `further`.
+Every replay reads these, to name a cause for each failure. Each line that they match costs
+time, so a message that only adds colour belongs in `further`.
 """
 
 from __future__ import annotations
@@ -86,7 +86,7 @@ def _last_heard(found: re.Match[str], line: Line) -> Record | None:
 
 def detail(kind: str, needle: str, pattern: str) -> Message:
     """The pattern's named groups become the fields; `diagnostics` runs to the record's end."""
-    return Message(needle.encode(), re.compile(pattern), partial(as_detail, kind))
+    return Message(needle, re.compile(pattern), partial(as_detail, kind))
 
 
 OVER_LIMIT = rf"Container \[pid=\w+, ?containerID=(?P<id>{CONTAINER})\] is (?:runn|logg)ing "
@@ -96,8 +96,8 @@ SAVING = (
 )
 
 BRIEF = (
-    Message(b"appId=application_", _SUMMARY, _summary),
-    Message(b"STARTUP_MSG: ", re.compile(r"STARTUP_MSG: *$"), _last_heard),
+    Message("appId=application_", _SUMMARY, _summary),
+    Message("STARTUP_MSG: ", re.compile(r"STARTUP_MSG: *$"), _last_heard),
     detail("standby", "Transitioning to ", "Transitioning to standby state"),
     detail(
         "submitted",
@@ -129,11 +129,11 @@ BRIEF = (
     ),
     detail("saving", " with final state: FAILED, and exit status: ", SAVING),
     Message(
-        b"OPERATION=Application Finished - Failed",
+        "OPERATION=Application Finished - Failed",
         re.compile(rf"{AUDIT}Application Finished - Failed\s.*?PERMISSIONS=(?P<diagnostics>.*)"),
         _audited,
     ),
-    detail("failed", " due to ", rf"(?P<diagnostics>{FAILED}.*)"),
+    detail("failed", " failed ", rf"(?P<diagnostics>{FAILED}.*)"),
     detail(
         "preempted",
         " container preempted, current appAttemptId=",

@@ -59,7 +59,8 @@ _RESOURCE_MANAGER = (
     detail(
         "pending",
         "#queue-pending-applications: ",
-        rf"Application added - appId: (?P<id>{APP}) .*#queue-pending-applications: [1-9].*",
+        rf"Application added - appId: (?P<id>{APP}) .*#queue-pending-applications: "
+        r"(?P<count>\d+).*",
     ),
     detail(
         "held",
@@ -165,7 +166,7 @@ _NODE_MANAGER = (
 )
 
 _QUOTED = (
-    _quoted(" due to ", FAILED),
+    _quoted(" failed ", FAILED),
     _quoted(" was killed by user", rf"Application (?P<id>{APP}) was killed by user"),
     _quoted(" by user", rf"(?:Reject a|A)pplication (?P<id>{APP}) submi\w+ by user"),
     _quoted("Failed to submit ", rf"Failed to submit (?P<id>{APP}) to YARN"),
@@ -177,7 +178,7 @@ _QUOTED = (
     _quoted("xit status", rf"(?P<id>{CONTAINER})\b.{{0,200}}?{_EXIT}\W"),
     _quoted("xitStatus", rf"(?P<id>{CONTAINER})\b.{{0,200}}?{_EXIT}\W"),
     Message(
-        b"iagnostics",
+        "iagnostics",
         re.compile(
             r"(?:^[\W\d]*|Application )[Dd]iagnostics(?: message)? ?: *(?!N/A)(?P<diagnostics>\S.*)"
         ),

@@ -9,6 +9,7 @@ from typing import NamedTuple
 from yarnsm.replay.times import STAMP
 
 MAX_HEADER = 1000
+_AFTER_CLOCK = 16  # room for a fraction and a zone
 _LOOK_BACK = 64 << 10
 
 _LEVELS = r"\b(?:INFO|DEBUG|WARN|WARNING|ERROR|FATAL|TRACE)\b"
@@ -96,7 +97,8 @@ def last_stamp(data: bytes, end: int) -> str | None:
     start = record_start(data, data.rfind(b"\n", 0, end - 1) + 1) if end else None
     if start is None:
         return None
-    text = data[start : min(end, start + MAX_HEADER)].partition(b"\n")[0].decode("latin-1")
+    head = RECORD_START.search(data, start, start + MAX_HEADER)
+    text = data[start : head.end() + _AFTER_CLOCK].decode("latin-1") if head else ""
     stamp = read_header(text).stamp
     return stamp and text[stamp]
 

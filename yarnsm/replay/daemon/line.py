@@ -34,8 +34,6 @@ class Line:
     start: int = 0
     end: int = 0
     stamp: str | None = None
-    stamp_at: slice | None = None
-    found: re.Match[str] | None = None
     logger: str | None = None
     headed: bool = False
 
@@ -76,8 +74,8 @@ class Line:
 
 
 class Message(NamedTuple):
-    needle: bytes
-    """Text that every such line has. Each different needle costs one pass over the whole log."""
+    needle: str
+    """Text that every such line has, and few others."""
     pattern: re.Pattern[str]
     """The message from its first character."""
     build: Callable[[re.Match[str], Line], Record | None]

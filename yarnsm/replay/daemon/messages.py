@@ -16,12 +16,11 @@ _LOOK_ALIKE = re.compile(
     r"|\b(?:Container|Application) \S{1,100} transitioned from "
 )
 
-_STATE_CHANGE = b" State change from "
-_TRANSITIONED = b"ransitioned from "
-TRANSITION_NEEDLES = (_STATE_CHANGE, _TRANSITIONED)
-_CANT_HANDLE = b"an't handle this event at current state"
-_INVALID_EVENT = b"Invalid event"
-_BANNER = b"STARTUP_MSG: "
+_STATE_CHANGE = " State change from "
+_TRANSITIONED = "ransitioned from "
+_CANT_HANDLE = "an't handle this event at current state"
+_INVALID_EVENT = "Invalid event"
+_BANNER = "STARTUP_MSG: "
 
 # Some layouts put more after the message, but never a bare word.
 _MOVE = r"from (\w++) to (\w++)(?: on event ?= ?(\w++))?(?! *\w)"
@@ -30,7 +29,8 @@ _DISPATCHED = re.compile(rf"Processing (?:event for )?({APP}|{ATTEMPT}|{CONTAINE
 
 
 def looks_like_transition(text: str) -> bool:
-    return _LOOK_ALIKE.search(text) is not None
+    quick = "State change from " in text or "ransitioned from " in text
+    return quick and _LOOK_ALIKE.search(text) is not None
 
 
 def _transition(machine: str, found: re.Match[str], line: Line) -> Record:
@@ -78,11 +78,11 @@ def _banner_field(found: re.Match[str], line: Line) -> Record:
     return BannerField(line.number, line.file, None, found[1], found[2])
 
 
-def _transitions(needle: bytes, machine: str, words: str) -> Message:
+def _transitions(needle: str, machine: str, words: str) -> Message:
     return Message(needle, re.compile(f"{words} {_MOVE}", re.ASCII), partial(_transition, machine))
 
 
-def _refusals(needle: bytes, part: int, machine: str | None, pattern: str) -> Message:
+def _refusals(needle: str, part: int, machine: str | None, pattern: str) -> Message:
     return Message(needle, re.compile(pattern), partial(_refusal, part, machine), part == 2)
 
 
@@ -134,7 +134,7 @@ MESSAGES = (
         continues=True,
     ),
     Message(
-        b"Transitioning to ",
+        "Transitioning to ",
         re.compile("Transitioning to active state"),
         _became_active,
     ),
