@@ -18,12 +18,14 @@ from pathlib import Path
 from tests.replay import logs
 from tests.replay.test_forms import json_records, tarred, wrapped, zipped, zstd
 from yarnsm import MemoryHost, YarnsmError, app
-from yarnsm.replay import replay
+from yarnsm.replay import explain, replay
+from yarnsm.replay.explanation_text import explanation_text
 from yarnsm.replay.output import as_json, as_text
 from yarnsm.replay.sources import UnreadableError
 from yarnsm.replay.sources.text import read_blocks
 from yarnsm.replay.times import is_before, parse_time
 
+_ID = re.compile(rb"application_\d+_\d+|container_[e\d_]+|[\w.-]+:8041")
 _STEERS_A_TERMINAL = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]")
 
 
@@ -38,6 +40,22 @@ def replays(data):
         assert json.loads(as_json(result))["transitions"] == result.transitions
         assert all(finding.line >= 1 for finding in result.findings)
         shown = "\n".join(line.text for line in as_text(result))
+    _is_plain_text(shown)
+
+
+def explains(data):
+    Path("input").write_bytes(data)
+    for id in dict.fromkeys(_ID.findall(data)):
+        try:
+            explanation = explain(id.decode(), "input")
+        except YarnsmError as error:
+            _is_plain_text(str(error))
+        else:
+            assert json.loads(as_json(explanation))["id"] == explanation.id
+            _is_plain_text("\n".join(line.text for line in explanation_text(explanation)))
+
+
+def _is_plain_text(shown):
     assert not _STEERS_A_TERMINAL.search(shown)
     shown.encode()
 
@@ -100,6 +118,11 @@ _PACKED = [
     zipped({"a": _SHORT, "b.gz": gzip.compress(_SHORT, mtime=0)}),
     tarred({"é" * 101: _SHORT}).rstrip(b"\0") + bytes(512),
 ]
+_PASTE = (
+    f"> Application {logs.APP} failed 2 times due to AM Container for {logs.ATTEMPT} exited with "
+    f" exitCode: -104\n> Diagnostics: Container [pid=1,containerID={logs.CONTAINER}] is running "
+    "beyond physical memory limits. Current usage: 2.1 GB of 2 GB physical memory used\n"
+).encode()
 _ROWS = [
     b'id,machine,from,to,event,time\n"a",app,NEW,NEW_SAVING,START,1\na,,,SUBMITTED,,2\n',
     b"Title\n\nApplication ID;State;Time\napplication_1_1;RUNNING;2024-03-01 10:00:00\n",
@@ -120,6 +143,7 @@ TARGETS = {
     "packing": (replays, _PACKED),
     "rows": (replays, _ROWS),
     "engine": (replays, [_engine_log()]),
+    "explain": (explains, [_TEXT.encode(), _PASTE, _engine_log()]),
     "blocks": (keeps_every_line, _DAEMON_LOGS),
     "times": (reads_a_time, _TIMES),
 }

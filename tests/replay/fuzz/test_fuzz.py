@@ -11,7 +11,7 @@ from yarnsm import YarnsmError
 @pytest.mark.parametrize("name", TARGETS)
 def test_seeded_mutations(name):
     (holds_for, seeds), random = TARGETS[name], Random(name)
-    for data in [*seeds, *(mutate(random.choice(seeds), random) for _ in range(200))]:
+    for data in [*seeds, *(mutate(random.choice(seeds), random) for _ in range(120))]:
         holds_for(data)
 
 

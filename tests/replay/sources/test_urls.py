@@ -103,6 +103,11 @@ def test_urls_and_paths_mix(memory, clean):
     assert result.inputs[0].skipped == f"it is a copy of {memory}logs/rm.log"
 
 
+def test_several_processes_share_one_download(memory, monkeypatch):
+    monkeypatch.setattr("yarnsm.replay.daemon.chunks.CHUNK", 4096)
+    assert replay(memory, jobs=2) == replay(memory, jobs=1)
+
+
 def test_a_file_url_may_be_escaped_or_not(tmp_path):
     (path := tmp_path / "rm [1].log").write_text(WRONG)
     assert replay(path.as_uri()).errors[0].line == replay(f"file://{path}").errors[0].line == 5

@@ -132,9 +132,15 @@ def test_odds_and_ends(sample):
     assert kinds(shared_out(".")) == {"illegal-transition": 2, "unread-row": 1, "damaged-file": 1}
 
 
-def test_a_url(sample):
+def test_a_url(sample, monkeypatch):
+    monkeypatch.setattr("yarnsm.replay.spark.scatter.SPLIT", SMALL_BLOCK)
     store = pytest.importorskip("fsspec", reason="needs the urls extra").filesystem("memory")
-    store.pipe({"/shares/rm.log": sample.encode(), "/shares/b.zip": zipped({"a": "id,state\n"})})
+    store.pipe(
+        {
+            "/shares/rm.log": b"\n" * 200_000 + sample.encode(),
+            "/shares/b.zip": zipped({"a": "id,state\n"}),
+        }
+    )
     assert shared_out("memory://shares").transitions["app"] == 22
     store.rm("/shares", recursive=True)
 

@@ -13,8 +13,9 @@ from attrs import evolve
 
 from yarnsm.errors import YarnsmError
 from yarnsm.replay.options import Options
+from yarnsm.replay.printable import printable
 from yarnsm.replay.result import Finding, Input, Result
-from yarnsm.replay.sources import File
+from yarnsm.replay.sources import File, UnreadableError
 from yarnsm.replay.sources.discovery import Originals
 from yarnsm.replay.sources.listing import Stream, entries
 from yarnsm.replay.spark.checking import Outcome, Overview, Plan, testimony
@@ -132,7 +133,10 @@ def _size(logs: Iterable[DaemonLog]) -> int:
 
 
 def _digest(file: File) -> bytes:
-    return file.digest(file.size)
+    try:
+        return file.digest(file.size)
+    except UnreadableError as error:
+        raise YarnsmError(printable(f"{file.name}: {error}")) from error
 
 
 def _outcome(plan: Plan, share: int, parcels: Iterable[Addressed]) -> list[Outcome | YarnsmError]:

@@ -26,6 +26,9 @@ _LAST_PYTHON_ERROR = re.compile(r".*^(\w[\w.]*Error: [^\n]*)", re.MULTILINE | re
 
 
 def replay_on(master: str, paths: Sequence[str], options: Options, parquet: str | None) -> Result:
+    if not (_LOCAL.fullmatch(master) or master == "yarn" or "://" in master):
+        known = "yarn, spark://HOST:PORT, k8s://URL or local[N]"
+        raise YarnsmError(f"--spark takes a master such as {known}, not {master!r}")
     for name in NAMES if parquet else ():  # Spark would refuse too, but after all the work
         if (path := Path(parquet or "", name)).exists():
             raise YarnsmError(f"{path} exists already; write to another folder")
