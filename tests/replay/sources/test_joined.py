@@ -1,8 +1,12 @@
 """Files that were joined, appended to or cut lose nothing in silence."""
 
+import bz2
 import gzip
 import io
+import lzma
 import re
+from functools import partial
+from pathlib import Path
 
 import pytest
 
@@ -18,7 +22,11 @@ def halves(sample):
     return sample[:middle], sample[middle:]
 
 
+xz = partial(lzma.compress, preset=0)
+
 FORMS = {
+    "two padded xz": lambda a, b: xz(a.encode()) + bytes(4) + xz(b.encode()) + bytes(20_000),
+    "two bzip2": lambda a, b: bz2.compress(a.encode()) + bz2.compress(b.encode()),
     "UTF-16 after UTF-8": lambda a, b: a.encode() + b.encode("utf-16"),
     "UTF-8 after UTF-16": lambda a, b: a.encode("utf-16") + b.encode(),
     "unmarked UTF-16 under a title": lambda a, b: f"журнал\n{a}{b}".encode("utf-16-le"),
@@ -51,11 +59,18 @@ def test_the_checksum_around_a_tar_counts(check, sample):
     assert "CRC" in result.warnings[0].message
 
 
-def test_cat_of_plain_and_compressed_files(monkeypatch, halves):
-    data = halves[1].encode() + gzip.compress(halves[0].encode())
+@pytest.mark.parametrize(
+    ("first", "second"),
+    [(bytes, gzip.compress), *((pack, bytes) for pack in (gzip.compress, bz2.compress, xz))],
+)
+@pytest.mark.parametrize("path", ["log", "-"])
+def test_cat_of_plain_and_compressed_files(check, monkeypatch, halves, first, second, path):
+    alone = check(halves[0])
+    Path("log").write_bytes(data := first(halves[0].encode()) + second(halves[1].encode()))
     monkeypatch.setattr("sys.stdin", io.TextIOWrapper(io.BytesIO(data)))
-    with pytest.raises(YarnsmError, match="zcat -f"):
-        replay("-")
+    result = replay(path)
+    assert [finding.kind for finding in result.warnings] == ["damaged-file"]
+    assert result.transitions == alone.transitions
 
 
 def test_packing_that_is_known_but_not_read(check):

@@ -25,9 +25,10 @@ from yarnsm.replay.sources.listing import Entry, Passed, Stream, entries
 from yarnsm.replay.sources.packing import Unpacked, decompress, members, reporting_damage
 from yarnsm.replay.sources.places import Local, Place
 from yarnsm.replay.sources.source import SMALL_BLOCK, File, Pipe, Source
-from yarnsm.replay.sources.text import needs_recoding, read_blocks
+from yarnsm.replay.sources.text import is_binary, needs_recoding, read_blocks
 
 STDIN = "<stdin>"
+_TAIL = 1024
 
 Skip = Callable[[str, str], None]
 """Hears the name of a file that is passed over, and why."""
@@ -98,8 +99,7 @@ class Opener:
             elif size is None:
                 yield self._spool(place.name, content.stream, named=named)
             elif size:
-                with reporting_damage():
-                    verbatim = not content.depth and not needs_recoding(stream.read(SMALL_BLOCK))
+                verbatim = not content.depth and _is_verbatim(stream, size)
                 yield File(place.name, named, place, size, verbatim)
             else:
                 raise UnreadableError("it is empty")
@@ -152,6 +152,16 @@ class Opener:
             self._skip(name, str(error))
             if isinstance(error, DamagedError):
                 self._damaged(name, str(error))
+
+
+def _is_verbatim(stream: BufferedReader, size: int) -> bool:
+    with reporting_damage():
+        if needs_recoding(stream.read(SMALL_BLOCK)):
+            return False
+        if not stream.seekable():
+            return True
+        stream.seek(max(0, size - _TAIL))
+        return not is_binary(stream.read(_TAIL))  # something else may have been joined on
 
 
 def _standard_input() -> BufferedReader:

@@ -14,7 +14,7 @@ import zlib
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from functools import partial
-from io import BufferedReader
+from io import DEFAULT_BUFFER_SIZE, BufferedReader, RawIOBase
 from tempfile import TemporaryFile
 from typing import Any, NamedTuple, Self, cast
 
@@ -24,6 +24,36 @@ MAX_NESTING = 8
 
 Member = tuple[str, Callable[[], Any]]
 """A name, and a function that opens it."""
+
+
+class _Joined(RawIOBase):
+    """Compressed streams end to end. `bz2.open` and `lzma.open` drop anything else in silence."""
+
+    def __init__(self, stream: BufferedReader, new_decompressor: Callable[[], Any]) -> None:
+        self._stream = stream
+        self._new = new_decompressor
+        self._current = new_decompressor()
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: Any) -> int:
+        text = b""
+        while not text:
+            data = b""
+            if self._current.eof:
+                data = self._current.unused_data
+                while not (data := data.lstrip(b"\0")):
+                    if not (data := self._stream.read1(DEFAULT_BUFFER_SIZE)):
+                        return 0
+                self._current = self._new()
+            elif self._current.needs_input and not (
+                data := self._stream.read1(DEFAULT_BUFFER_SIZE)
+            ):
+                raise EOFError("it ends before its end-of-stream marker")
+            text = self._current.decompress(data, len(buffer))
+        buffer[: len(text)] = text
+        return len(text)
 
 
 def _open_zstd(stream: BufferedReader) -> Any:
@@ -36,8 +66,10 @@ def _open_zstd(stream: BufferedReader) -> Any:
 
 _DECOMPRESSORS: dict[re.Pattern[bytes], Callable[[BufferedReader], Any]] = {
     re.compile(rb"\x1f\x8b"): gzip.open,
-    re.compile(rb"BZh[1-9]"): bz2.open,
-    re.compile(rb"\xfd7zXZ\x00"): lzma.open,
+    re.compile(rb"BZh[1-9]"): lambda stream: BufferedReader(_Joined(stream, bz2.BZ2Decompressor)),
+    re.compile(rb"\xfd7zXZ\x00"): lambda stream: BufferedReader(
+        _Joined(stream, lzma.LZMADecompressor)
+    ),
     re.compile(rb"\x28\xb5\x2f\xfd|[\x50-\x5f]\x2a\x4d\x18"): _open_zstd,
 }
 _ZIP = re.compile(rb"PK\x03\x04|PK\x05\x06")

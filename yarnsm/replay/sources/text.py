@@ -28,7 +28,7 @@ _MARKS = {
 _WIDE_ASCII = re.compile(rb"(\x00)?(?:[\t\n\r -~]\x00){6}")
 _WIDE_RUN = re.compile(rb"\x00(?:[^\x00]\x00){7,}")
 _NARROW_RUN = re.compile(rb"[\t-~]{200}")
-_GZIP_AFTER_TEXT = b"\n\x1f\x8b\x08"
+_GZIP_AFTER_TEXT = re.compile(rb"(?<![^\n])\x1f\x8b\x08")
 _CONTROL = re.compile(rb"[\x01-\x06\x0e-\x1a\x1c-\x1f]")
 _COLOUR = re.compile(rb"\x1b\[[0-9;]{0,40}[mK]")
 _NULS = re.compile(rb"\x00\x00+")
@@ -69,6 +69,10 @@ def without_colour(data: bytes) -> bytes:
     return _COLOUR.sub(b"", data) if b"\x1b" in data else data
 
 
+def is_binary(sample: bytes) -> bool:
+    return len(_CONTROL.findall(sample)) > len(sample) / 20
+
+
 def needs_recoding(start: bytes) -> bool:
     return _wide_encoding(start) is not None or _ends_lines_with_return(start)
 
@@ -80,15 +84,11 @@ def read_blocks(
     pieces: list[bytes] = []
     held = unended = 0
     try:
-        for piece in _recoded(_pieces(stream, size)):
+        for piece in _until_gzip(_recoded(_pieces(stream, size))):
             pieces.append(piece)
             held += len(piece)
             if unended + len(piece.partition(b"\n")[0]) > MAX_LINE:
                 raise RefusedError(TOO_LONG)
-            if live and _GZIP_AFTER_TEXT in b"\n" * (not unended) + piece:
-                raise RefusedError(
-                    "compressed data follows its text; name the files, or use zcat -f"
-                )
             if not (ended := after_last_line(piece)):
                 unended += len(piece)
                 continue
@@ -117,13 +117,21 @@ def _recoded(pieces: Iterator[bytes]) -> Iterator[bytes]:
     if encoding := _wide_encoding(first):
         pieces = _from_wide(chain([first], pieces), encoding)
         first = _first(pieces)
-    sample = squeeze_nuls(first)[:_SAMPLE]
-    if len(_CONTROL.findall(sample)) > len(sample) / 20:
+    if is_binary(squeeze_nuls(first)[:_SAMPLE]):
         raise UnreadableError("it is not text")
     returns = _ends_lines_with_return(first)
     for piece in chain([first.removeprefix(codecs.BOM_UTF8)], pieces):
         text = piece.replace(b"\r", b"\n") if returns else piece
         yield _NULS.sub(b"\0", text) if b"\0" in text else text
+
+
+def _until_gzip(pieces: Iterator[bytes]) -> Iterator[bytes]:
+    """What `cat rm.log*` makes of a log and its compressed forerunners."""
+    for piece in pieces:
+        if b"\x1f" in piece and (found := _GZIP_AFTER_TEXT.search(piece)):
+            yield piece[: found.start()]
+            raise DamagedError("compressed data follows its text; join files with zcat -f, not cat")
+        yield piece
 
 
 def _first(pieces: Iterator[bytes]) -> bytes:
