@@ -180,6 +180,11 @@ class TestEvidence:
         other = failure(exited(1, "No space left")).replace("_0001", "_0002")
         assert why([failure(exited(1)), other]).cause.kind == "exit-code"
 
+    def test_without_headers_a_transition_ends_the_record(self, why):
+        report = f"Node {NODE} reported UNHEALTHY with details: ntp"
+        lines = [report, f"{NODE} Node Transitioned from RUNNING to UNHEALTHY", "No space left"]
+        assert why(lines, id=NODE).cause.kind == "node-unhealthy"
+
     def test_where_the_logs_do_not_say_they_name_the_log_to_fetch(self, why):
         cause = why(log(running_app(), moves("app", "RUNNING FINAL_SAVING FAILED"))).cause
         assert (cause.kind, "not in these logs" in cause.summary) == ("unknown", True)
@@ -194,6 +199,11 @@ class TestChains:
         for cause in why(lines).cause, replay("log").applications[0].cause:
             assert cause.kind == "disk-full"
             assert f"was on {NODE}, which turned unhealthy" in cause.summary
+
+    def test_the_earliest_date_does_not_overflow(self, why):
+        lines = failed_app(exited(-100), moves("node", "NEW RUNNING LOST"))
+        early = [line.replace("2024-03-01 10", "0001-01-01 00") for line in lines]
+        assert why(early).cause.kind == "node-lost"
 
     def test_another_node_is_not_blamed(self, why):
         container = f"Container: [ContainerId: {MASTER}, NodeId: other:8041, Priority: 0]"
@@ -210,7 +220,7 @@ class TestChains:
         assert cause.kind == "physical-memory"
 
     def test_an_am_that_never_registered(self, why):
-        assert "never registered" in why(failed_app(exited(1))).cause.summary
+        assert "before it had registered" in why(failed_app(exited(1))).cause.summary
         assert "without ever registering" in why(failed_app(exited(0))).cause.summary
 
     def test_an_am_reports_the_failure_of_its_tasks(self, why):
@@ -351,10 +361,11 @@ class TestRestarts:
         assert (cause.kind, "ConnectionLoss" in cause.summary) == ("rm-restart", True)
         assert "other ResourceManager" in cause.advice
 
-    def test_a_failover_that_was_survived(self):
+    @pytest.mark.parametrize("hour", [9, 11])
+    def test_a_failover_that_was_survived(self, hour):
         Path("a").write_text("\n".join([*log(running_app(), self.STANDBY), *an_hour_on(), ""]))
         again = moves("app", "NEW ACCEPTED", "RECOVER") + moves("app", "ACCEPTED RUNNING")
-        Path("b").write_text("\n".join([*log(becomes_active(), again, hour=11), ""]))
+        Path("b").write_text("\n".join([*log(becomes_active(), again, hour=hour), ""]))
         explanation = explain(APP, "b", "a")
         assert (explanation.state, explanation.cause) == ("RUNNING", None)
         assert [note.kind for note in explanation.notes] == ["rm-restart"]
@@ -378,6 +389,11 @@ class TestContainers:
             why(self.killed(said(OVER_LIMIT), self.STOP), id=CONTAINER).cause.kind
             == "physical-memory"
         )
+
+    def test_143_alone_could_be_either(self, why):
+        explanation = why(log(self.EXIT), id=CONTAINER)
+        assert explanation.cause is None
+        assert "whole log" in explanation.notes[0].advice
 
     def test_143_from_outside_is_not(self, why):
         lines = log(STARTED_ON_NM, self.EXIT, moves("nm-container", "RUNNING EXITED_WITH_FAILURE"))

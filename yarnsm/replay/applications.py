@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
+from sys import intern
 from typing import Any
 
 from attrs import define
@@ -32,6 +33,10 @@ def public_states(chart: Chart[Any, Any] | None) -> Mapping[str, str | None]:
         return _PUBLIC
     own = {str(state): shown and str(shown) for state, shown in chart.public.items()}
     return {**_PUBLIC, **own}
+
+
+def _shared(text: str | None) -> str | None:
+    return text and intern(text)
 
 
 @define
@@ -80,14 +85,18 @@ class Applications:
         if fields.get("state") in self._public:
             standing.summary_state = self._public[fields["state"]]
         if fields.get("finalStatus") in _FINAL_STATUSES:
-            standing.final_status = fields["finalStatus"]
+            standing.final_status = intern(fields["finalStatus"])
         self.describe(summary)
 
     def describe(self, detail: Detail) -> None:
         """Take a line's word for an application's user, queue and name."""
         fields = dict(detail.fields)
         told = self._told.get(detail.id, _UNTOLD)
-        user, queue, name = (fields.get(key) for key in ("user", "queue", "name"))
+        user, queue, name = (
+            _shared(fields.get("user")),
+            _shared(fields.get("queue")),
+            fields.get("name"),
+        )
         if detail.kind == "summary":  # it has the queue that placement rules and moves led to
             self._told[detail.id] = user or told[0], queue or told[1], name or told[2]
         elif told[2] is None:

@@ -17,6 +17,7 @@ TROUBLED_STATES = frozenset({"EXPIRED", "LOCALIZATION_FAILED", "EXITED_WITH_FAIL
 """Those that bring a container into its application's case."""
 TROUBLES = frozenset({"over-limit", "preempted", "exited"})
 """The kinds of detail that do."""
+_OUTCOME = ("state", "finalStatus", "diagnostics")
 
 
 @define
@@ -40,8 +41,21 @@ class Cases(dict[str, Case]):
             life.filed = True
             self.of(id).lives.append(life)
 
-    def close(self, id: str) -> None:
-        """Forget an application that succeeded, except what befell its containers."""
+    def close(self, summary: Detail) -> None:
+        """Keep only what the cause of an application that has ended can need."""
+        if summary.get("finalStatus") == "SUCCEEDED":
+            self._forget(summary.id)
+            return
+        case = self.of(summary.id)
+        spare = set() if summary.get("state") == "KILLED" else {"accepted", "activated", "lifetime"}
+        if any(detail.kind == "failed" for detail in case.details):
+            spare.add("audited")
+        told = tuple(field for field in summary.fields if field[0] in _OUTCOME)
+        case.details = [detail for detail in case.details if detail.kind not in spare]
+        case.details.append(summary._replace(fields=told))
+
+    def _forget(self, id: str) -> None:
+        """All but what befell its containers."""
         if case := self.get(id):
             for life in case.lives:
                 life.filed = life.steps[-1].machine not in OWNERS_MACHINES

@@ -81,8 +81,8 @@ class Ledger:
             self.applications.describe(detail)
         if self.keeps(detail.id):
             self.details[detail.id].append(detail)
-        elif detail.kind == "summary" and detail.get("finalStatus") == "SUCCEEDED":
-            self.cases.close(detail.id)
+        elif detail.kind == "summary":
+            self.cases.close(detail)
             return
         elif detail.kind in _ONLY_IF_KEPT:
             return

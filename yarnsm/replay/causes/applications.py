@@ -96,7 +96,7 @@ def _out_of_attempts(attempts: dict[str, Reason]) -> Reason:
     if (count := _number(last_id)) == 1:
         return last.within(f"{_IT}failed, because ")
     failed = f"{_IT}failed after {count} attempts"
-    alike = [r for _, r in earlier if (r.link or r.kind) == (last.link or last.kind)]
+    alike = [r for _, r in earlier if r.first_link == last.first_link != UNKNOWN]
     if len(alike) == count - 1:
         proofs = (proof for reason in alike for proof in [*filter(None, reason.proofs)][1:2])
         return last.within(f"{failed}, because each time ").shown_by(*proofs)
@@ -156,11 +156,12 @@ def _unfinished(story: Story, stuck_after: float) -> Reason | None:
 def _task_failures(story: Story) -> Iterator[Reason]:
     """One for each kind, the commonest first."""
     masters = {master_of(story, id) for id in failed_attempts(story)}
-    failures = [(id, r) for id, r in container_failures(story, "\0") if id not in masters]
-    for kind, count in Counter(reason.kind for _, reason in failures).most_common():
-        id, reason = next(failure for failure in failures if failure[1].kind == kind)
-        reason = reason._replace(because=reason.because.replace("\0", id, 1))
-        yield reason.within("", f", as did {count - 1} more of its containers" if count > 1 else "")
+    failures = [reason for id, reason in container_failures(story) if id not in masters]
+    for kind, count in Counter(reason.kind for reason in failures).most_common():
+        reason = next(reason for reason in failures if reason.kind == kind)
+        yield reason.within(
+            "", f". {count - 1:,} more of its containers ended the same way" if count > 1 else ""
+        )
 
 
 def _number(attempt: str) -> int:

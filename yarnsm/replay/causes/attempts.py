@@ -9,7 +9,7 @@ from yarnsm.replay.causes.nodes import left_with
 from yarnsm.replay.causes.reasons import UNKNOWN, Reason, deepened, ending, plainly
 from yarnsm.replay.causes.story import Story
 from yarnsm.replay.causes.table import OWN_LOGS, ROUTINE
-from yarnsm.replay.causes.table.endings import NOT_LAUNCHED, TIMED_OUT
+from yarnsm.replay.causes.table.endings import NEVER_REGISTERED, NOT_LAUNCHED, TIMED_OUT
 from yarnsm.replay.ids import ATTEMPT, attempt_of
 from yarnsm.replay.records import Detail, Transition
 from yarnsm.replay.result import Cause
@@ -18,7 +18,6 @@ from yarnsm.replay.times import in_words
 _MASTER = "its AM container"
 _NO_STATUS = "-1000"
 _ATTEMPT = re.compile(ATTEMPT)
-_OWN_EXITS = ("exit-code", "no-unregister")
 
 
 def attempt_cause(story: Story, id: str) -> Cause | None:
@@ -79,12 +78,10 @@ def _reason(story: Story, id: str, said: list[Detail]) -> Reason:
     unregistered = turn is not None and turn.source in ("ALLOCATED", "LAUNCHED")
     if reason.kind == TIMED_OUT.kind:
         return _timed_out(reason, story.detail(id, "expired"), turn).shown_by(turn)
-    if unregistered and (reason.link or reason.kind) in _OWN_EXITS:
-        because = reason.because.replace("without unregistering", "without ever registering", 1)
-        because = because.replace(
-            "exited with", "never registered and exited with", reason.kind != "no-unregister"
-        )
-        reason = reason._replace(because=because)
+    if unregistered and reason.kind == "no-unregister":
+        reason = plainly(NEVER_REGISTERED, *reason.proofs, who=_MASTER)
+    elif unregistered and reason.first_link == "exit-code":
+        reason = reason.within("", ", before it had registered")
     return reason.shown_by(turn)
 
 
@@ -120,7 +117,7 @@ def _the_fuller(reason: Reason | None, own: Reason, has_words: bool) -> Reason:
     """The ResourceManager's account or the NodeManager's, with the evidence of both."""
     if reason is None:
         return own
-    agree = (reason.link or reason.kind) == (own.link or own.kind)
+    agree = reason.first_link == own.first_link
     if (agree and not has_words) or reason.kind in ("signal", "aborted", "killed-by-rm"):
         return own.shown_by(*reason.proofs)
     return reason._replace(proofs=(*reason.proofs, *own.proofs)) if agree else reason

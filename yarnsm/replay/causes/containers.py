@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from yarnsm.replay.causes.nodes import left_with
-from yarnsm.replay.causes.reasons import UNKNOWN, Reason, deepened, ending, plainly
+from yarnsm.replay.causes.reasons import SIGNALS, UNKNOWN, Reason, deepened, ending, plainly
 from yarnsm.replay.causes.story import Story, nearest, notices
 from yarnsm.replay.causes.table import OWN_LOGS, ROUTINE
 from yarnsm.replay.causes.table.endings import EXPIRED, NOT_LOCALISED, PREEMPTED
@@ -50,9 +50,9 @@ def failed_containers(story: Story) -> Iterator[tuple[str, Cause]]:
         yield id, reason.as_cause(story.id)
 
 
-def container_failures(story: Story, who: str) -> Iterator[tuple[str, Reason]]:
+def container_failures(story: Story, who: str | None = None) -> Iterator[tuple[str, Reason]]:
     for id in story.ids("container_"):
-        if (reason := container_reason(story, id, who)) and reason.kind != ROUTINE:
+        if (reason := container_reason(story, id, who or id)) and reason.kind != ROUTINE:
             yield id, reason
 
 
@@ -92,13 +92,16 @@ def _exit(story: Story, id: str, who: str) -> Reason | None:
     status = _status(exit)
     said = story.diagnosed(id, "launch-failed", "not-localised")
     stop = story.detail(id, "stopped")
-    if (killing or stop) and not (failed and status not in (137, 143)):
+    if (killing or stop) and not (failed and status not in SIGNALS):
         # The NodeManager sent the signal itself, so the exit code says nothing.
         reason = ending([d for d in said if d.kind != "launch-failed"], None, who)
         if reason and reason.kind not in ("signal", "exit-code"):
             return reason
         stopped = f"{who} was stopped on request, which is routine"
         return Reason(ROUTINE, stopped, "", (stop, exit)) if stop else None
+    if status in SIGNALS and not (failed or said):
+        because = f"{who} got a signal, as it would in a routine stop or a memory kill"
+        return Reason(ROUTINE, because, "Fetch the NodeManager's whole log.", (exit,))
     if failed and not said and not exit:
         life = story.life("nm-container", id)
         said = list(filter(None, [nearest(notices(life, "launch-failed"), failed)]))

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
-from datetime import timedelta
 from functools import lru_cache
 
 from yarnsm.replay.causes.reasons import UNKNOWN, Reason, in_their_words, plainly, recognised
@@ -81,7 +80,7 @@ def left_with(
     """The node whose leaving ended a container or an attempt at this step, if one did."""
     departures = _departures(life.uptime) if life and life.uptime else []
     if time := parse_time(step.stamp):
-        first = bisect_left(departures, time - timedelta(seconds=AT_ONCE), key=time_of)
+        first = bisect_left(departures, -AT_ONCE, key=lambda x: (time_of(x) - time).total_seconds())
         departures = departures[first : bisect_right(departures, time, key=time_of)]
     left = [exit for exit in departures if node in (None, exit.id) and coincide(exit, step)]
     if not left:
@@ -115,9 +114,8 @@ def _health(story: Story, reports: list[Detail]) -> Reason:
         return in_their_words(UNHEALTHY, reports)
     # Until 2.9 the report names the directories, and only the NodeManager says what is wrong.
     errors = [n for n in _notices(story, "disk") if not n.text.startswith("Most of the disks")]
-    if (reason is None or "are bad" in reason.because) and (
-        root := recognised(HEALTH, errors[-1:])
-    ):
+    vague = reason is None or reason.kind == "bad-disks"
+    if vague and (root := recognised(HEALTH, errors[-1:])):
         return root.shown_by(*(reason.proofs if reason else ()))
     advice = "Fetch that NodeManager's log, or run yarn node -status on it."
     return reason or Reason(UNKNOWN, "its health report is not in these logs", advice)

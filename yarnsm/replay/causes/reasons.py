@@ -18,7 +18,7 @@ UNKNOWN = "unknown"
 
 Proof = Transition | Detail | Start | Evidence | None
 
-_SIGNALS = (137, 143)  # what older releases report for any kill
+SIGNALS = (137, 143)  # what older releases report for any kill
 _LONGEST_EVIDENCE = 300
 _MOST_EVIDENCE = 12
 _WORDS = {
@@ -41,8 +41,12 @@ class Reason(NamedTuple):
     """A clause."""
     advice: str
     proofs: tuple[Proof, ...] = ()
-    link: str = ""
-    """The kind of the chain's first link, where `kind` is that of its root."""
+    began_as: str | None = None
+
+    @property
+    def first_link(self) -> str:
+        """The kind of the chain's first link, where `kind` is that of its root."""
+        return self.began_as or self.kind
 
     def shown_by(self, *proofs: Proof) -> Self:
         return self._replace(proofs=(*proofs, *self.proofs))
@@ -53,7 +57,7 @@ class Reason(NamedTuple):
     def due_to(self, root: Reason, joint: str = ", because ") -> Reason:
         because = f"{self.because}{joint}{root.because}"
         proofs = (*self.proofs, *root.proofs)
-        return Reason(root.kind, because, root.advice, proofs, self.link or self.kind)
+        return Reason(root.kind, because, root.advice, proofs, self.first_link)
 
     def as_cause(self, owner: str) -> Cause:
         lines: dict[tuple[str, int], Evidence] = {}
@@ -81,7 +85,7 @@ def by_words(
     rules: Iterable[Rule], details: Sequence[Detail], who: str = "", status: int | None = None
 ) -> tuple[Rule, Reason] | None:
     """The first rule whose words are in the first of these diagnostics that any rule knows."""
-    rules = [r for r in rules if r.says and status in (None, *_SIGNALS, *r.statuses)]
+    rules = [r for r in rules if r.says and status in (None, *SIGNALS, *r.statuses)]
     for detail in details:
         text = _text(detail)
         for rule in rules:

@@ -22,10 +22,10 @@ class Story:
         self._lives: dict[tuple[str, str], list[History]] = defaultdict(list)
         for life in case.lives:
             self._lives[life.steps[-1].machine, life.steps[-1].id].append(life)
-        self._details: dict[tuple[str, str], list[Detail]] = defaultdict(list)
+        self._details: dict[str, dict[str, list[Detail]]] = defaultdict(dict)
         for detail in case.details:
-            self._details[detail.id, detail.kind].append(detail)
-        self._ids = sorted({id for id, _ in self._details} | {id for _, id in self._lives})
+            self._details[detail.id].setdefault(detail.kind, []).append(detail)
+        self._ids = sorted({*self._details, *(id for _, id in self._lives)})
 
     def of_node(self, id: str) -> Story:
         return Story(self._cluster.get(id) or Case(id), self._cluster)
@@ -36,7 +36,7 @@ class Story:
     def lives(self, machine: str, id: str) -> Sequence[History]:
         """In the order of time, since the two logs of an HA pair may take turns."""
         lives = self._lives.get((machine, id), [])
-        return sorted(lives, key=lambda life: time_of(life.steps[0])) if len(lives) > 1 else lives
+        return sorted(lives, key=_seniority) if len(lives) > 1 else lives
 
     def life(self, machine: str, id: str) -> History | None:
         lives = self.lives(machine, id)
@@ -58,13 +58,12 @@ class Story:
 
     def details(self, id: str, *kinds: str) -> list[Detail]:
         """Those of the first kind first."""
-        return [detail for kind in kinds for detail in self._details.get((id, kind), ())]
+        told = self._details.get(id)
+        return [detail for kind in kinds if kind in told for detail in told[kind]] if told else []
 
     def detail(self, id: str, *kinds: str) -> Detail | None:
-        for kind in kinds:
-            if found := self._details.get((id, kind)):
-                return found[0]
-        return None
+        details = self.details(id, *kinds)
+        return details[0] if details else None
 
     def diagnosed(self, id: str, *kinds: str) -> list[Detail]:
         """The details that have diagnostics. A quotation comes last, as anyone can write one."""
@@ -90,3 +89,10 @@ def notices(life: History | None, *kinds: str) -> list[Detail]:
 
 def time_of(step: Transition) -> datetime:
     return parse_time(step.stamp) or datetime.min
+
+
+def _seniority(life: History) -> tuple[bool, datetime]:
+    """Whatever the clocks say, an application is submitted before it is recovered."""
+    first = life.steps[0]
+    recovered = (first.machine, first.source) == ("app", "NEW") and first.target != "NEW_SAVING"
+    return recovered, time_of(first)

@@ -59,18 +59,15 @@ def why_cut_off(life: History) -> Reason | None:
     signal = next(iter(notices(life, "signal")), None)
     errors = notices(life, "fatal", "store")[-1:]
     errors = [e for e in errors if abs(seconds_between(e.stamp, uptime.last_heard) or 0) < 600]
-    what = "restarted" if uptime.restart and uptime.restart.new_process else "went to standby"
-    advice = _RECOVERY
+    what, advice = "restarted", _RECOVERY
     if signal:
-        what = f"was stopped by {signal.get('signal')}" + (
-            " and restarted" if uptime.restart else ""
-        )
-    elif errors:
+        what = f"was stopped by {signal.get('signal')}" + " and restarted" * bool(uptime.restart)
+    elif uptime.standby and not (uptime.restart and uptime.restart.new_process):
+        what = "went to standby"
+        advice = f"If it is one of a pair, fetch the other ResourceManager's log. {advice}"
+    if errors and not signal:
         what += f' after an error ("{errors[0].text}")'
-        advice = f"Look into that error. {_RECOVERY}"
-    if not signal and "standby" in what:
-        what = what if uptime.standby else "restarted"
-        advice = f"If it has a standby, fetch the other ResourceManager's log. {advice}"
+        advice = f"Look into that error. {advice}"
     because = f"the ResourceManager {what}, and these logs don't show it recovered"
     return Reason("rm-restart", because, advice, (signal, *errors, uptime.standby, uptime.restart))
 

@@ -8,13 +8,14 @@ from __future__ import annotations
 
 import re
 from functools import partial
+from sys import intern
 
 from yarnsm.replay.daemon.line import Line, Message
 from yarnsm.replay.diagnostics import condense
 from yarnsm.replay.ids import APP, ATTEMPT, CONTAINER, NODE
 from yarnsm.replay.records import NOTICE, Detail, Record
 
-AUDIT = r"USER=(?P<user>\S+)\s(?:.*?IP=(?P<address>\S+)\s)?.*?OPERATION="
+AUDIT = r"USER=(?P<user>\S+)\s[^=]{0,100}?(?:IP=(?P<address>\S+)\s[^=]{0,100}?)?OPERATION="
 _LONGEST_TEXT = 300
 
 _SUMMARY = re.compile(rf"appId=({APP})(?=,name=)")
@@ -35,10 +36,9 @@ def _summary(found: re.Match[str], line: Line) -> Record:
     for name, value in _SUMMARY_FIELD.findall(found.string[found.start() :]):
         if line.thorough or name in _BRIEF_FIELDS:
             text = _ESCAPE.sub(_unescaped, value) if "\\" in value else value
-            fields.append(
-                (name, text if line.thorough or name != "diagnostics" else condense(text))
-            )
-    return Detail(line.number, line.file, line.stamp, "summary", found[1], tuple(fields))
+            whole = line.thorough or name != "diagnostics"
+            fields.append((intern(name), text if whole else condense(text)))
+    return Detail(line.number, line.file, line.stamp, "summary", intern(found[1]), tuple(fields))
 
 
 def _unescaped(escape: re.Match[str]) -> str:
@@ -49,7 +49,7 @@ def as_detail(kind: str, found: re.Match[str], line: Line) -> Detail:
     fields = {name: value for name, value in found.groupdict().items() if value is not None}
     if "diagnostics" in fields:
         fields["diagnostics"] = _whole(fields["diagnostics"], line)
-    id, said = fields.pop("id", NOTICE), found[0][:_LONGEST_TEXT]
+    id, said = intern(fields.pop("id", NOTICE)), found[0][:_LONGEST_TEXT]
     place = line.number, line.file, line.stamp
     return Detail(*place, kind, id, tuple(fields.items()), said, line.verbatim)
 

@@ -207,8 +207,8 @@ class Fold:
         if len(self._retired) > REMEMBERED:
             run, history = self._retired.popleft()
             last = history.steps[-1]
-            resting = run.lanes[last.machine].resting
-            if last.target in resting and run.histories.get(last.id) is history:
+            current = run.histories.get(last.id) is history
+            if current and last.target in run.lanes[last.machine].resting:
                 del run.histories[last.id]
                 run.complete = False
             if history.filed and last.machine != "node" and not self._ledger.keeps(last.id):
@@ -254,6 +254,7 @@ class Fold:
             if last.machine == "app" and not is_before(start.stamp, history.steps[0].stamp):
                 self._ledger.applications.cut_off(last, start)
         before.histories.clear()
+        before.lanes.clear()  # they point back at it, and would keep it from being freed
         version = self._ledger.options.version if start.new_process else before.version
         self._starting = self._begin(start.daemon, Run(start, version, complete=True))
         self._speaker = self._starting

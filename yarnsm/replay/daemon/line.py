@@ -16,6 +16,8 @@ from yarnsm.replay.times import STAMP
 MAX_RECORD = 1 << 20
 _NEARBY = 4096
 _LONGEST_DIAGNOSTICS = 80_000
+_LONGEST_BARE_RECORD = 16 << 10
+_BARE_END = re.compile(RECORD_START.pattern + rb"|State change from |ransitioned from ")
 _DAEMONS_OWN = re.compile(rb"pplication_\d+_\d+ (?:failed|State change)")
 
 
@@ -64,11 +66,12 @@ class Line:
 
         Diagnostics may quote another program's records, so known `closing` words count for more.
         """
-        limit, start = self.end + MAX_RECORD, self.end
+        start = self.end
         close = self.chunk.find(closing, start, start + _LONGEST_DIAGNOSTICS) if closing else -1
         if close > 0 and not _DAEMONS_OWN.search(self.chunk, start, close):
             start = close
-        found = RECORD_START.search(self.chunk, start, limit)
+        limit = start + (MAX_RECORD if self.headed else _LONGEST_BARE_RECORD)
+        found = (RECORD_START if self.headed else _BARE_END).search(self.chunk, start, limit)
         end = self.chunk.rfind(b"\n", self.end, found.start()) if found else limit
         return decode(self.chunk[self.end : max(end, 0)]).replace("\r\n", "\n").rstrip("\r\n")
 

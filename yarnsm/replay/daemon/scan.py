@@ -6,6 +6,7 @@ Few lines matter, so the chunk is searched for needles and only the lines around
 from __future__ import annotations
 
 from collections.abc import Sequence
+from sys import intern
 from typing import NamedTuple
 
 from yarnsm.replay.daemon.forms import REACH, Form, form_of, needles
@@ -53,7 +54,7 @@ def _scan_text(chunk: bytes, file: str, layout: Layout, details: bool) -> Batch:
         form = form_of(text[:REACH].encode().translate(ZEROS), headed, details)
         if form.move and chunk.startswith(b"\n", end):
             stamp, machine, id, source, target, event = form.move
-            content = file, stamp and text[stamp], machine, text[id], source, target, event
+            content = file, stamp and text[stamp], machine, intern(text[id]), source, target, event
             packed.append((Transition, number, content))
         else:
             line.number, line.start, line.end = number, start, end

@@ -33,6 +33,12 @@ NOT_LAUNCHED = Rule(
     says=r"Error launching appattempt",
     deeper=True,
 )
+NEVER_REGISTERED = Rule(
+    "no-unregister",
+    "{who} exited with code 0 without ever registering",
+    "YARN counts that as a failure. Check that its command starts an AM and does not put it in the "
+    f"background; a Spark job in cluster mode must not set a local master. {OWN_LOGS}",
+)
 PREEMPTED = Rule(
     "preempted",
     "{who} was preempted by the scheduler",
