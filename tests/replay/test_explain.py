@@ -433,6 +433,15 @@ class TestContainers:
         cause = why(log(before, moves("container", "RUNNING KILLED")), id=CONTAINER).cause
         assert (cause and cause.kind) == kind
 
+    @pytest.mark.parametrize("node", [NODE, "other:8041"])
+    def test_a_slow_scheduler_and_a_known_node(self, why, node):
+        placed = said(
+            f"Assigned container {CONTAINER} of capacity <memory:1> on host {node}, which"
+        )
+        late = log(moves("container", "RUNNING KILLED"))[0].replace(":00,", ":30,")
+        cause = why(log(placed, moves("node", "NEW RUNNING LOST")), [late], id=CONTAINER).cause
+        assert cause.kind == ("node-lost" if node == NODE else "unknown")
+
     def test_one_that_hangs(self, why):
         cause = why(log(STARTED_ON_NM[:1]), an_hour_on(), id=CONTAINER).cause
         assert cause.summary == "The container was still LOCALIZING after 1 h."

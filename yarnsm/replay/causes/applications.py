@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Iterator
+from itertools import starmap
 
 from yarnsm.replay.causes.attempts import diagnostics_of, failed_attempts, master_of
 from yarnsm.replay.causes.containers import container_failures
@@ -21,9 +22,11 @@ from yarnsm.replay.causes.table import OWN_LOGS, ROUTINE, WHOLE_LOG
 from yarnsm.replay.causes.table.applications import REJECTED, REJECTIONS
 from yarnsm.replay.causes.unfinished import long_waits, recoveries, why_cut_off, why_unfinished
 from yarnsm.replay.causes.waiting import told_reason
+from yarnsm.replay.records import Transition
 from yarnsm.replay.result import Application, Cause
 
 _IT = "the application "
+_REPORTED = "am-reported-failure"
 _UNACCEPTED = ("NEW", "NEW_SAVING", "SUBMITTED")
 
 
@@ -48,10 +51,7 @@ def application_notes(
     """What went wrong on the way, whether or not the application got over it."""
     reasons = [*long_waits(story, stuck_after), *recoveries(story)]
     if application.state != "FAILED":
-        reasons += (
-            r.within(f"attempt {_number(id)} failed, because ")
-            for id, r in failed_attempts(story).items()
-        )
+        reasons += starmap(_of_attempt, failed_attempts(story).items())
     reasons += _task_failures(story)
     if application.state == "FINISHED" and application.final_status is None:
         because = "FINISHED is not success, and its final status is not in these logs"
@@ -63,32 +63,33 @@ def application_notes(
 
 
 def _failed(story: Story) -> Reason:
-    turn, said = story.turning_point("app", story.id), diagnostics_of(story)
+    said = diagnostics_of(story)
     end = story.entered("app", story.id, "FAILED") or story.detail(story.id, "summary")
     if attempts := failed_attempts(story):
         return _out_of_attempts(attempts).shown_by(end)
-    if turn and turn.event == "APP_SAVE_FAILED":
-        advice = "Shrink its submission, or raise yarn.resourcemanager.zk-max-znode-size.bytes."
-        return Reason(
-            "state-store", f"{_IT}failed, because it could not be stored", advice, (turn,)
-        )
-    reason = recognised(REJECTIONS, said)
-    rejected = turn and (
-        turn.event == "APP_REJECTED" or (turn.source in _UNACCEPTED[1:] and not turn.event)
-    )
-    if reason is None and (rejected or story.detail(story.id, "refused")):
-        reason = in_their_words(REJECTED, said)
-        if not said:
-            reason = reason.within("", ", and the reason is not in these logs")._replace(
-                advice=WHOLE_LOG
-            )
-    if reason:
+    turn = story.turning_point("app", story.id)
+    if reason := _never_accepted(story, turn):
         return reason.within(_IT).shown_by(turn)
     if (reason := ending(said, None, "its AM container")) and reason.kind != ROUTINE:
         return reason.within(f"{_IT}failed, because ").shown_by(end)
     if said:
         return deepened(Reason(UNKNOWN, f"{_IT}failed", OWN_LOGS, (end,)), said)
     return Reason(UNKNOWN, f"{_IT}failed, and the reason is not in these logs", WHOLE_LOG, (end,))
+
+
+def _never_accepted(story: Story, turn: Transition | None) -> Reason | None:
+    said = diagnostics_of(story)
+    if turn and turn.event == "APP_SAVE_FAILED":
+        advice = "Shrink its submission, or raise yarn.resourcemanager.zk-max-znode-size.bytes."
+        return Reason("state-store", "failed, because it could not be stored", advice)
+    if reason := recognised(REJECTIONS, said):
+        return reason
+    early = turn and turn.source in _UNACCEPTED and turn.event in (None, "APP_REJECTED")
+    if not (early or story.detail(story.id, "refused")):
+        return None
+    if said:
+        return in_their_words(REJECTED, said)
+    return Reason(REJECTED.kind, "was rejected, and the reason is not in these logs", WHOLE_LOG)
 
 
 def _out_of_attempts(attempts: dict[str, Reason]) -> Reason:
@@ -98,6 +99,7 @@ def _out_of_attempts(attempts: dict[str, Reason]) -> Reason:
     failed = f"{_IT}failed after {count} attempts"
     alike = [r for _, r in earlier if r.first_link == last.first_link != UNKNOWN]
     if len(alike) == count - 1:
+        # The first proof of each is only its transition, and the second says how it failed.
         proofs = (proof for reason in alike for proof in [*filter(None, reason.proofs)][1:2])
         return last.within(f"{failed}, because each time ").shown_by(*proofs)
     reason = last.within(f"{failed}, the last because ")
@@ -112,24 +114,19 @@ def _gave_up(story: Story, status: str) -> Reason | None:
     """It ended in good order, but its AM did not call that a success."""
     summary = story.detail(story.id, "summary") or story.entered("app", story.id, "FINISHED")
     because = f"{_IT}finished, but its AM reported the final status {status}"
-    reason = Reason(
-        "am-reported-failure", because, f"YARN itself saw no fault. {OWN_LOGS}", (summary,)
-    )
-    attempts = failed_attempts(story)
+    reason = Reason(_REPORTED, because, f"YARN itself saw no fault. {OWN_LOGS}", (summary,))
+    attempts, said = failed_attempts(story), diagnostics_of(story)
     if status == "UNDEFINED" and not attempts:
         return None
-    reason = deepened(reason, diagnostics_of(story))
-    if reason.kind == "am-reported-failure":
-        if tasks := next(_task_failures(story), None):
-            root = reason.due_to(tasks, ". Before that, ")
-        elif attempts:
-            id, last = attempts.popitem()
-            root = reason.due_to(last, f". Before that, attempt {_number(id)} failed, because ")
-        else:
-            told = "" if diagnostics_of(story) else ". Its reason is not in these logs"
-            return reason.within("", told)
-        return root._replace(kind=reason.kind) if root.kind in ("exit-code", UNKNOWN) else root
-    return reason
+    if (reason := deepened(reason, said)).kind != _REPORTED:
+        return reason
+    earlier = next(_task_failures(story), None)
+    if earlier is None and attempts:
+        earlier = _of_attempt(*attempts.popitem())
+    if earlier is None:
+        return reason if said else reason.within("", ". Its reason is not in these logs")
+    root = reason.due_to(earlier, ". Before that, ")
+    return root._replace(kind=_REPORTED) if root.kind in ("exit-code", UNKNOWN) else root
 
 
 def _unfinished(story: Story, stuck_after: float) -> Reason | None:
@@ -142,14 +139,13 @@ def _unfinished(story: Story, stuck_after: float) -> Reason | None:
     if life and (reason := why_unfinished(story, life, stuck_after)):
         return reason
     if attempts and max(attempts) == max([*attempts, *story.ids("appattempt_")]):
-        id, last = attempts.popitem()
-        return last.within(f"attempt {_number(id)} failed, because ")
+        return _of_attempt(*attempts.popitem())
     if life:
         return None
     if wait := told_reason(story):
         return wait.within(f"{_IT}was waiting in ACCEPTED, because ")
     if said := diagnostics_of(story)[-1:]:
-        return deepened(Reason("am-reported-failure", f"{_IT}reported a problem", OWN_LOGS), said)
+        return deepened(Reason(_REPORTED, f"{_IT}reported a problem", OWN_LOGS), said)
     return next(_task_failures(story), None)
 
 
@@ -159,9 +155,12 @@ def _task_failures(story: Story) -> Iterator[Reason]:
     failures = [reason for id, reason in container_failures(story) if id not in masters]
     for kind, count in Counter(reason.kind for reason in failures).most_common():
         reason = next(reason for reason in failures if reason.kind == kind)
-        yield reason.within(
-            "", f". {count - 1:,} more of its containers ended the same way" if count > 1 else ""
-        )
+        more = f". {count - 1:,} more of its containers ended the same way"
+        yield reason.within("", more) if count > 1 else reason
+
+
+def _of_attempt(id: str, reason: Reason) -> Reason:
+    return reason.within(f"attempt {_number(id)} failed, because ")
 
 
 def _number(attempt: str) -> int:

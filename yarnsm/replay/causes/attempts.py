@@ -17,6 +17,7 @@ from yarnsm.replay.times import in_words
 
 _MASTER = "its AM container"
 _NO_STATUS = "-1000"
+_NODES_DOING = ("aborted", "node-lost", "killed-by-rm", "node-stopped")
 _ATTEMPT = re.compile(ATTEMPT)
 
 
@@ -35,9 +36,8 @@ def master_cause(story: Story, container: str) -> Cause | None:
     if not reason.because.startswith(_MASTER):
         return reason.within("the container's attempt failed, because ").as_cause(story.id)
     because = reason.because.replace(_MASTER, "the container", 1)
-    return reason._replace(because=f"{because}. It held the AM, so its attempt failed").as_cause(
-        story.id
-    )
+    reason = reason._replace(because=f"{because}. It held the AM, so its attempt failed")
+    return reason.as_cause(story.id)
 
 
 def failed_attempts(story: Story) -> dict[str, Reason]:
@@ -99,18 +99,25 @@ def _ending(story: Story, id: str, said: list[Detail], turn: Transition | None) 
     own = container_reason(story, master, _MASTER) if master else None
     if own and own.kind not in (ROUTINE, UNKNOWN):
         reason = _the_fuller(reason, own, has_words=bool(said))
-    if turn and (
-        reason is None or reason.kind in ("aborted", "node-lost", "killed-by-rm", "node-stopped")
-    ):
-        life, stored = story.life("attempt", id), story.detail(id, "master")
-        node = stored.get("node") if stored else master and node_of(story, master)
-        if root := left_with(story, life, turn, node):
-            reason = root.within(f"{_MASTER} was on ").shown_by(*(reason.proofs if reason else ()))
+    if turn and (reason is None or reason.kind in _NODES_DOING):
+        reason = _with_its_node(story, id, turn, reason)
     if reason is None:
-        return _unexplained(story, id, said, turn)
+        return _unexplained(story, id, said)
     if reason.kind == ROUTINE:  # for a task, but not for an AM
         reason = reason._replace(kind="am-stopped", advice=OWN_LOGS)
     return reason.shown_by(saving if exited else None)
+
+
+def _with_its_node(story: Story, id: str, turn: Transition, reason: Reason | None) -> Reason | None:
+    node = _node_of(story, id)
+    if (reason or node) and (root := left_with(story, story.life("attempt", id), turn, node)):
+        return root.within(f"{_MASTER} was ").shown_by(*(reason.proofs if reason else ()))
+    return reason
+
+
+def _node_of(story: Story, attempt: str) -> str | None:
+    stored = story.detail(attempt, "master")
+    return stored.get("node") if stored else node_of(story, master_of(story, attempt) or "")
 
 
 def _the_fuller(reason: Reason | None, own: Reason, has_words: bool) -> Reason:
@@ -125,15 +132,13 @@ def _the_fuller(reason: Reason | None, own: Reason, has_words: bool) -> Reason:
 
 def _timed_out(reason: Reason, expiry: Detail | None, turn: Transition | None) -> Reason:
     limit = f" for {in_words(int(expiry.get('seconds') or 0))}" if expiry else ""
-    how = {"LAUNCHED": f": it was launched, but did not register{limit}"}.get(
-        turn.source if turn else "", f": no heartbeat came{limit}"
-    )
-    return reason.within("", how).shown_by(expiry)
+    unregistered = turn is not None and turn.source == "LAUNCHED"
+    how = "it was launched, but did not register" if unregistered else "no heartbeat came"
+    return reason.within("", f": {how}{limit}").shown_by(expiry)
 
 
-def _unexplained(story: Story, id: str, said: list[Detail], turn: Transition | None) -> Reason:
-    stored = story.detail(id, "master")
-    node = stored.get("node") if stored else "the AM's node"
+def _unexplained(story: Story, id: str, said: list[Detail]) -> Reason:
+    node = _node_of(story, id) or "the AM's node"
     advice = f"Fetch the ResourceManager's whole log, and the NodeManager's from {node}. {OWN_LOGS}"
     if said:
         return deepened(Reason(UNKNOWN, "of an error that no rule knows", advice), said)

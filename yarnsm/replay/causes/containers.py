@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
+from yarnsm.replay.applications import ENDINGS
 from yarnsm.replay.causes.nodes import left_with
 from yarnsm.replay.causes.reasons import SIGNALS, UNKNOWN, Reason, deepened, ending, plainly
 from yarnsm.replay.causes.story import Story, nearest, notices
@@ -81,7 +82,7 @@ def on_lost_node(story: Story, id: str, who: str) -> Reason | None:
     life, killed = story.life("container", id), story.entered("container", id, "KILLED")
     if life and killed and (node := node_of(story, id)):
         root = left_with(story, life, killed, node)
-        return root and root.within(f"{who} was on ").shown_by(killed)
+        return root and root.within(f"{who} was ").shown_by(killed)
     return None
 
 
@@ -111,9 +112,8 @@ def _exit(story: Story, id: str, who: str) -> Reason | None:
     if reason and reason.kind in ("aborted", "node-lost"):
         reason = on_lost_node(story, id, who) or reason
     if failed and not reason:
-        return Reason(
-            UNKNOWN, f"{who} failed with an exit code that these logs lack", OWN_LOGS, (failed,)
-        )
+        because = f"{who} failed with an exit code that these logs lack"
+        return Reason(UNKNOWN, because, OWN_LOGS, (failed,))
     return reason and reason.shown_by(exit, failed)
 
 
@@ -125,37 +125,36 @@ def _taken_back(story: Story, id: str) -> Reason | None:
         return None
     if reason := on_lost_node(story, id, _IT):
         return reason
-    ends = (
-        story.entered(
-            "attempt",
-            attempt_of(id) or "",
-            "FINAL_SAVING",
-            "FINISHING",
-            "FINISHED",
-            "FAILED",
-            "KILLED",
-        ),
-        story.entered("app", story.id, "KILLING", "FINISHING", "FINISHED", "FAILED", "KILLED"),
-        story.entered("nm-app", story.id, "FINISHING_CONTAINERS_WAIT"),
-    )
-    for end in filter(None, ends):
-        if not is_before(step.stamp, end.stamp) or (
-            killing and end.file != killing.file and not killed
-        ):
-            because = f"{_IT} was stopped because its attempt had ended, which is routine"
-            return Reason(ROUTINE, because, "", (end, step))
+    if end := _end_before(story, id, step):
+        because = f"{_IT} was stopped because its attempt had ended, which is routine"
+        return Reason(ROUTINE, because, "", (end, step))
     if not killed:
-        if signal := nearest(notices(story.life("nm-container", id), "signal", "resync"), step, 60):
-            cause = "was stopped" if signal.kind == "signal" else "had to resync"
-            advice = "Turn on yarn.nodemanager.recovery.enabled to keep containers running."
-            because = f"{_IT} was killed because its NodeManager {cause}"
-            return Reason("node-stopped", because, advice, (signal, step))
-        because = "the NodeManager killed the container, and these logs show no failure behind that"
-        return Reason(ROUTINE, because, "The ResourceManager's log shows who asked.", (step,))
+        return _stopped_by_node(story, id, step)
     if root := left_with(story, story.life("container", id), killed, node_of(story, id)):
-        return root.within(f"{_IT} was killed along with the node ").shown_by(killed)
+        return root.within(f"{_IT} was ").shown_by(killed)
     because = "the ResourceManager killed the container, and these logs don't say why"
     return Reason(UNKNOWN, because, f"Its AM was told why. {OWN_LOGS}", (killed,))
+
+
+def _end_before(story: Story, id: str, kill: Transition) -> Transition | None:
+    """The step, if any, in which its attempt or application had ended by then."""
+    ends = (
+        story.entered("attempt", attempt_of(id) or "", "FINAL_SAVING", "FINISHING", *ENDINGS),
+        story.entered("app", story.id, "KILLING", "FINISHING", *ENDINGS),
+        story.entered("nm-app", story.id, "FINISHING_CONTAINERS_WAIT"),
+    )
+    return next((end for end in ends if end and not is_before(kill.stamp, end.stamp)), None)
+
+
+def _stopped_by_node(story: Story, id: str, killing: Transition) -> Reason:
+    said = notices(story.life("nm-container", id), "signal", "resync")
+    if notice := nearest(said, killing, within=60):
+        what = "was stopped" if notice.kind == "signal" else "had to resync"
+        because = f"{_IT} was killed because its NodeManager {what}"
+        advice = "Turn on yarn.nodemanager.recovery.enabled to keep containers running."
+        return Reason("node-stopped", because, advice, (notice, killing))
+    because = "the NodeManager killed the container, and these logs show no failure behind that"
+    return Reason(ROUTINE, because, "The ResourceManager's log shows who asked.", (killing,))
 
 
 def _hung(story: Story, id: str, stuck_after: float) -> Reason | None:

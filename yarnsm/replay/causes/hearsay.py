@@ -14,29 +14,30 @@ from yarnsm.replay.causes.waiting import told_reason
 from yarnsm.replay.ids import ATTEMPT, CONTAINER
 from yarnsm.replay.result import Application
 
+_KILLED = re.compile("killed by user")
+_FAILED = re.compile(r" failed (?:\d+ times|due)|Failing the application")
 _PARTS = re.compile(f"{ATTEMPT}|{CONTAINER}")
 
 
 def hearsay(story: Story) -> Application:
-    said = diagnostics_of(story)
-    text = " ".join(detail.text for detail in said)
+    return Application(story.id, _state(story), None)
+
+
+def _state(story: Story) -> str | None:
     saving = story.detail(story.id, "saving")
     if saving and saving.get("state") in ("FAILED", "KILLED"):
-        state = saving.get("state")
-    elif (
-        story.detail(story.id, "killed") or " was killed by user" in text or recognised(KILLS, said)
-    ):
-        state = "KILLED"
-    elif (
-        "Failing the application" in "".join(d.get("diagnostics") or "" for d in said)
-        or re.search(r" failed (?:\d+ times|due)", text)
-        or story.detail(story.id, "audited", "refused")
+        return saving.get("state")
+    said = diagnostics_of(story)
+    text = "\n".join(detail.get("diagnostics") or "" for detail in said)
+    if story.detail(story.id, "killed") or _KILLED.search(text) or recognised(KILLS, said):
+        return "KILLED"
+    if (
+        story.detail(story.id, "audited", "refused")
+        or _FAILED.search(text)
         or recognised(REJECTIONS, said)
     ):
-        state = "FAILED"
-    else:
-        state = "ACCEPTED" if told_reason(story) else None
-    return Application(story.id, state, None)
+        return "FAILED"
+    return "ACCEPTED" if told_reason(story) else None
 
 
 def mentioned(cases: Iterable[Case]) -> Iterator[str]:

@@ -16,6 +16,8 @@ from yarnsm.replay.times import in_words, parse_time, seconds_between
 
 _TROUBLED = ("LOST", "UNHEALTHY", "REBOOTED")
 _LONG_PAUSE_MS = 60_000
+_SCHEDULER_LAG = 60
+_THREADS_RACE = 0.1  # the scheduler may log what it does about a node before the node is logged
 _CLOCKS_AND_TIMERS = 30 * 60
 
 _SILENT = Rule(
@@ -77,19 +79,24 @@ def leaving(story: Story, step: Transition) -> Reason:
 def left_with(
     story: Story, life: History | None, step: Transition, node: str | None
 ) -> Reason | None:
-    """The node whose leaving ended a container or an attempt at this step, if one did."""
+    """The node whose leaving ended a container or an attempt at this step, as "on ...".
+
+    Where the log doesn't say which node it was on, only one that left at that moment counts.
+    """
     departures = _departures(life.uptime) if life and life.uptime else []
     if time := parse_time(step.stamp):
-        first = bisect_left(departures, -AT_ONCE, key=lambda x: (time_of(x) - time).total_seconds())
-        departures = departures[first : bisect_right(departures, time, key=time_of)]
-    left = [exit for exit in departures if node in (None, exit.id) and coincide(exit, step)]
+
+        def after(exit: Transition) -> float:
+            return (time_of(exit) - time).total_seconds()
+
+        first = bisect_left(departures, -_SCHEDULER_LAG if node else -AT_ONCE, key=after)
+        departures = departures[first : bisect_right(departures, _THREADS_RACE, key=after)]
+    left = [exit for exit in departures if node in (None, exit.id)]
     if not left:
         return None
     exit = min(left, key=lambda exit: abs(exit.line - step.line))
-    sure = node is not None or len(left) == 1
-    return leaving(story.of_node(exit.id), exit).within(
-        f"{'' if sure else 'probably '}{exit.id}, which "
-    )
+    where = "on" if node or len(left) == 1 else "probably on"
+    return leaving(story.of_node(exit.id), exit).within(f"{where} {exit.id}, which ")
 
 
 @lru_cache(maxsize=8)
