@@ -176,6 +176,10 @@ class TestEvidence:
         explanation = why(log(running_app(), ending, summary("FINISHED", "SUCCEEDED", name)))
         assert (explanation.cause, explanation.notes) == (None, ())
 
+    def test_a_wrapped_paste(self, why):
+        wrapped = failure(exited(143, OVER_LIMIT)).replace("' memory ", "'\nmemory\n")
+        assert "physical memory limit (1.1 GB of 1 GB used)" in why([wrapped]).cause.summary
+
     def test_two_pasted_failures_stay_apart(self, why):
         other = failure(exited(1, "No space left")).replace("_0001", "_0002")
         assert why([failure(exited(1)), other]).cause.kind == "exit-code"
@@ -518,6 +522,7 @@ class TestInvalidEvents:
         cause = why(log(self.refusal(f"App attempt: {ATTEMPT} can't")), id=ATTEMPT).cause
         assert "YARN-2416" in cause.summary
         assert "YARN-2416" in explain(APP, "log").cause.summary
+        assert "without naming whose" in why(log(self.refusal("Can't"))).cause.summary
 
 
 class TestIds:

@@ -53,6 +53,9 @@ def explain_with(id: str, paths: Iterable[str | os.PathLike[str]], options: Opti
     ids.update(refusal.id for refusal in ledger.refusals.values() if refusal.id)
     ids.update(causes.mentioned(ledger.cases.values()))
     ids.update([owner_of(id) for id in ids])
+    if not ids and ledger.refusals:
+        first, *others = causes.unnamed_events(ledger.refusals.values())
+        return Explanation(id=wanted.text, state=None, cause=first, notes=(*others,), timeline=())
     if not ids:
         raise YarnsmError(ledger.why_nothing())
     return explanation_of(wanted.among(ids), ledger)

@@ -10,7 +10,7 @@ from yarnsm.replay.causes.containers import container_cause, container_notes, fa
 from yarnsm.replay.causes.hearsay import hearsay, mentioned
 from yarnsm.replay.causes.nodes import node_cause, node_notes
 from yarnsm.replay.causes.reasons import UNKNOWN
-from yarnsm.replay.causes.refusals import after_invalid_event, invalid_events
+from yarnsm.replay.causes.refusals import after_invalid_event, invalid_events, unnamed_events
 from yarnsm.replay.causes.story import Story
 
 __all__ = [
@@ -29,4 +29,5 @@ __all__ = [
     "mentioned",
     "node_cause",
     "node_notes",
+    "unnamed_events",
 ]

@@ -12,7 +12,7 @@ from yarnsm.replay.causes.table import OWN_LOGS, ROUTINE
 from yarnsm.replay.causes.table.endings import EXPIRED, NOT_LOCALISED, PREEMPTED
 from yarnsm.replay.consistency import stuck_for
 from yarnsm.replay.ids import attempt_of
-from yarnsm.replay.records import Detail
+from yarnsm.replay.records import Detail, Transition
 from yarnsm.replay.result import Cause
 from yarnsm.replay.times import in_words, is_before
 
@@ -53,7 +53,9 @@ def failed_containers(story: Story) -> Iterator[tuple[str, Cause]]:
 
 def container_failures(story: Story, who: str | None = None) -> Iterator[tuple[str, Reason]]:
     for id in story.ids("container_"):
-        if (reason := container_reason(story, id, who or id)) and reason.kind != ROUTINE:
+        if (
+            reason := container_reason(story, id, who or f"its container {id}")
+        ) and reason.kind != ROUTINE:
             yield id, reason
 
 

@@ -29,7 +29,6 @@ _WORDS = {
     "nm-container": "Container {} transitioned",
     "nm-app": "Application {} transitioned",
 }
-_pattern = cache(re.compile)
 _condensed = lru_cache(maxsize=16)(condense)
 
 
@@ -131,6 +130,11 @@ def deepened(reason: Reason, details: Sequence[Detail]) -> Reason:
     return reason.due_to(said, "")
 
 
+@cache
+def _pattern(words: str) -> re.Pattern[str]:
+    return re.compile(words.replace(" ", r"\s+"))  # a paste may be wrapped anywhere
+
+
 def _text(detail: Detail) -> str:
     return _condensed(detail.get("diagnostics") or "")
 
@@ -140,7 +144,7 @@ def _quoting(
 ) -> Reason:
     line = text.split("\n")[index]
     if rule.quote:
-        quote = f" ({found[0]} used)" if (found := _pattern(rule.quote).search(text)) else ""
+        quote = f" ({tidy(found[0])} used)" if (found := _pattern(rule.quote).search(text)) else ""
     else:
         quote = f' ("{tidy(line)}")' if "{quote}" in rule.because else ""
     proofs: list[Proof] = [detail]

@@ -28,6 +28,11 @@ def invalid_events(
             )
 
 
+def unnamed_events(refusals: Iterable[Refusal]) -> Iterator[Cause]:
+    """For a paste that names no entity at all."""
+    return (_cause(refusal, None, "without naming whose") for refusal in refusals)
+
+
 def after_invalid_event(unexplained: Cause | None, invalid: Cause) -> Cause:
     if unexplained is None:
         return invalid

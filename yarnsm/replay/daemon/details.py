@@ -101,24 +101,24 @@ BRIEF = (
     detail("standby", "Transitioning to ", "Transitioning to standby state"),
     detail(
         "submitted",
-        " Application Request",
+        "OPERATION=Submit Application Request",
         rf"{AUDIT}Submit Application Request\s.*?RESULT=SUCCESS\s+"
         rf"APPID=(?P<id>{APP})(?:.*?QUEUENAME=(?P<queue>\S+))?",
     ),
     detail(
         "killed",
-        " Application Request",
+        "OPERATION=Kill Application Request",
         rf"{AUDIT}Kill Application Request\s.*?RESULT=SUCCESS\s+APPID=(?P<id>{APP})",
     ),
     detail(
         "accepted",
-        " in queue: ",
+        " from user: ",
         rf"Accepted application (?P<id>{APP}) from user: (?P<user>[^,]+)"
         r"(?:, in queue: (?P<queue>[^,\s]+))?(?P<fair>, currently num)?",
     ),
     detail(
         "activated",
-        " in queue: ",
+        " from user: ",
         rf"Application (?P<id>{APP}) from user: \S+ activated in queue: \S+",
     ),
     detail(

@@ -2,7 +2,7 @@
 
 from yarnsm.replay.causes.table import OWN_LOGS, ROUTINE, Rule
 
-_SIZE = r"[\d.]+ ?\w?B"
+_SIZE = r"[\d.]+\s?\w?B"
 
 
 def _spark(status: int, meaning: str) -> Rule:
