@@ -63,7 +63,7 @@ def explain_with(id: str, paths: Iterable[str | os.PathLike[str]], options: Opti
 
 def explanation_of(id: str, ledger: Ledger) -> Explanation:
     """For an id whose application the ledger has kept."""
-    story = Story(ledger.cases.of(id), ledger.cases)
+    story = Story(ledger.cases.of(id), causes.Nodes(ledger.cases))
     application = ledger.applications.get(story.id) or causes.hearsay(story)
     refusing = (refusal.id for refusal in ledger.refusals.values() if refusal.id)
     parts = {id, *(part for part in (*story.ids(""), *refusing) if _is_part(part, id))}

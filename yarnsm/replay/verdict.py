@@ -10,7 +10,7 @@ from attrs import evolve
 
 from yarnsm.replay import consistency
 from yarnsm.replay.cases import Case
-from yarnsm.replay.causes import Story, application_cause, failed_containers, node_cause
+from yarnsm.replay.causes import Nodes, Story, application_cause, failed_containers, node_cause
 from yarnsm.replay.ids import owner_of
 from yarnsm.replay.options import Options
 from yarnsm.replay.records import Transition
@@ -96,10 +96,10 @@ class Verdict:
     def _judge(self) -> None:
         if self._judged:
             return
-        self._judged = True
+        self._judged, nodes = True, Nodes(self._cases)
         for id, case in self._cases.items():
             if self.selects(id):
-                self._causes.update(self._causes_in(Story(case, self._cases)))
+                self._causes.update(self._causes_in(Story(case, nodes)))
 
     def _causes_in(self, story: Story) -> Iterator[tuple[str, Cause]]:
         """Containers are listed only where their application has no cause to stand for them."""

@@ -11,10 +11,11 @@ from yarnsm.replay.causes.hearsay import hearsay, mentioned
 from yarnsm.replay.causes.nodes import node_cause, node_notes
 from yarnsm.replay.causes.reasons import UNKNOWN
 from yarnsm.replay.causes.refusals import after_invalid_event, invalid_events, unnamed_events
-from yarnsm.replay.causes.story import Story
+from yarnsm.replay.causes.story import Nodes, Story
 
 __all__ = [
     "UNKNOWN",
+    "Nodes",
     "Story",
     "after_invalid_event",
     "application_cause",

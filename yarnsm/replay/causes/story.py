@@ -14,11 +14,22 @@ _WINDING_UP = frozenset({"NEW", "FINAL_SAVING", "KILLING", "REMOVING", "FINISHIN
 AT_ONCE = 2.0
 
 
+class Nodes(dict[str, "Story"]):
+    """The nodes' stories, each arranged once however many applications it bears on."""
+
+    def __init__(self, cases: Mapping[str, Case]) -> None:
+        self._cases = cases
+
+    def __missing__(self, id: str) -> Story:
+        story = self[id] = Story(self._cases.get(id) or Case(id), self)
+        return story
+
+
 class Story:
-    def __init__(self, case: Case, cluster: Mapping[str, Case]) -> None:
+    def __init__(self, case: Case, nodes: Nodes) -> None:
         self.id = case.id
         self.uptimes = list(dict.fromkeys(case.uptimes))
-        self._cluster = cluster
+        self._nodes = nodes
         self._lives: dict[tuple[str, str], list[History]] = defaultdict(list)
         for life in case.lives:
             self._lives[life.steps[-1].machine, life.steps[-1].id].append(life)
@@ -28,7 +39,7 @@ class Story:
         self._ids = sorted({*self._details, *(id for _, id in self._lives)})
 
     def of_node(self, id: str) -> Story:
-        return Story(self._cluster.get(id) or Case(id), self._cluster)
+        return self._nodes[id]
 
     def ids(self, prefix: str) -> list[str]:
         return [id for id in self._ids if id.startswith(prefix)]
@@ -72,8 +83,10 @@ class Story:
 
 def nearest(records: Iterable[Detail], step: Transition, within: float = AT_ONCE) -> Detail | None:
     """The line that was written closest to a step, if one was written at about that time."""
-    near = [record for record in records if coincide(record, step, within)]
-    return min(near, key=lambda record: abs(record.line - step.line), default=None)
+    record = min(
+        records, key=lambda r: (r.file != step.file, abs(r.line - step.line)), default=None
+    )
+    return record if record and coincide(record, step, within) else None
 
 
 def coincide(record: Detail | Transition, step: Transition, within: float = AT_ONCE) -> bool:
