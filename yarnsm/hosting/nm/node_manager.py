@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import threading
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from typing import Any, Protocol, Self
 
@@ -18,6 +18,7 @@ from yarnsm.hosting.nm.executor import Executor
 from yarnsm.hosting.nm.runner import Runner
 from yarnsm.hosting.nm.status import StatusReporter
 from yarnsm.lifecycles import nm_app, nm_container
+from yarnsm.lifecycles.effects import Request
 from yarnsm.lifecycles.inputs import Input
 from yarnsm.lifecycles.nm_container import NMContainer, State
 from yarnsm.lifecycles.settings import Settings
@@ -50,7 +51,8 @@ class NodeManager:
     """It starts no thread: call `tick` often, or `heartbeat` when you choose.
 
     A heartbeat that fails may be made again. After a restart of the ResourceManager, point
-    `tracker` at the new one's face, and the node registers again with its containers.
+    `tracker` at the new one's face, and the node registers again with its containers. The answers
+    to effects of the classes in `hold` are not sent but collect in `held`, for tests.
     """
 
     def __init__(
@@ -65,12 +67,15 @@ class NodeManager:
         labels: Sequence[str] = (),
         charts: Iterable[Chart[Any, Any]] = (),
         log: LogTarget | None = None,
+        hold: Collection[type[Request]] = (),
     ) -> None:
         self.tracker = tracker
         self.id = NodeId.parse(node_id) if isinstance(node_id, str) else node_id
         self.stopped: str | None = None
         """Why it has stopped, if it has."""
-        self._runner = Runner(executor, capability, settings, clock or SystemClock(), charts, log)
+        clock = clock or SystemClock()
+        self._runner = Runner(executor, capability, settings, clock, charts, log, hold)
+        self.hold, self.held = self._runner.hold, self._runner.held
         self._driver = self._runner.driver
         self.engine = self._driver.engine
         self._status = StatusReporter(self.id, self._runner, labels)

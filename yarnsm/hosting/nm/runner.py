@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from typing import Any
 
 from yarnsm.hosting.clock import Clock
@@ -31,7 +31,10 @@ class Runner:
         clock: Clock,
         charts: Iterable[Chart[Any, Any]],
         log: LogTarget | None,
+        hold: Collection[type[Request]],
     ) -> None:
+        self.hold = set(hold)
+        self.held: list[Request] = []
         self.executor, self.capability = executor, capability
         self.driver = Driver(settings, clock, charts, log, self._handlers(), self._reply)
         self.containers = self.driver.engine.nm_containers
@@ -75,7 +78,10 @@ class Runner:
 
     def _reply(self, effect: Effect) -> None:
         if isinstance(effect, Request) and effect.reply is not None:
-            self.driver.answer(effect.reply)
+            if type(effect) in self.hold:
+                self.held.append(effect)
+            else:
+                self.driver.answer(effect.reply)
 
     def _do(self, work: Any, effect: Request) -> None:
         self.driver.guard(work, effect.id)
@@ -86,6 +92,9 @@ class Runner:
         self.driver.answer(nm_app.Forget(effect.id))
 
     def _localize(self, effect: effects.Localize) -> None:
+        if effects.Localize in self.hold:
+            self._reply(effect)
+            return
         try:
             location = self.executor.localize(effect.id, effect.link, effect.resource)
         except Exception as error:
