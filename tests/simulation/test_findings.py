@@ -1,7 +1,7 @@
 """What the simulator found in the core, each played out by hand."""
 
 from yarnsm import AMRMClient, NodeManager, ResourceManager, effects, nm_container
-from yarnsm.hosting import ContainerRequest, MemoryStore, VirtualClock
+from yarnsm.hosting import ContainerRequest, Exit, MemoryStore, VirtualClock
 from yarnsm.lifecycles.settings import Settings
 from yarnsm.records import URL, ContainerLaunchContext, LocalResource, Resource
 
@@ -55,3 +55,17 @@ def test_a_node_can_hold_its_answers():
     (download,) = scene.nm.held
     scene.nm.send(download.reply)
     assert started.state is nm_container.State.RUNNING
+
+
+def test_a_completion_outlasts_two_restarts_before_its_master_calls():
+    scene = Scene()
+    scene.nm.start_container(scene.granted, ContainerLaunchContext(["x"]))
+    scene.nm.heartbeat()
+    scene.executor.exits.append(Exit(scene.granted.id, 0))
+    scene.restart()
+    scene.restart()
+    (status,) = scene.master.allocate().completed_container_statuses
+    assert (status.container_id, status.exit_status) == (scene.granted.id, 0)
+    scene.master.allocate()
+    scene.nm.heartbeat()
+    assert not scene.nm.engine.nm_containers

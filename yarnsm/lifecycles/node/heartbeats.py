@@ -87,6 +87,8 @@ def recover_containers(node: Node, reports: Iterable[NMContainerStatus], ctx: Co
         if _is_wanted(container_id, ctx):
             ctx.send(container_updates.Create(_allocation_of(report, node)))
             ctx.send(to_container.Recover(container_id, report))
+            if not running:  # the next heartbeat repeats it, and its master has yet to hear
+                node.seen_completed[container_id] = None
         elif running:
             ctx.send(events.CleanupContainer(node.id, container_id))
 
