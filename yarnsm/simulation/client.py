@@ -1,0 +1,162 @@
+"""A job's owner: submits it, may kill it, and runs its master if that is unmanaged."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Callable
+from typing import TYPE_CHECKING
+
+from yarnsm import protocol as p
+from yarnsm.hosting import (
+    ApplicationNotFoundError,
+    Caller,
+    InvalidResourceRequestError,
+    ResourceManager,
+    StoppedError,
+    StoreError,
+)
+from yarnsm.lifecycles import app, attempt
+from yarnsm.lifecycles.inputs import YarnEntity
+from yarnsm.machine import Step
+from yarnsm.records import (
+    ApplicationAttemptId,
+    ApplicationId,
+    ApplicationSubmissionContext,
+    ContainerId,
+)
+from yarnsm.simulation.dice import Fault
+from yarnsm.simulation.master import Master
+from yarnsm.simulation.network import Link
+from yarnsm.simulation.processes import MASTER
+from yarnsm.simulation.workload import Job
+
+if TYPE_CHECKING:
+    from yarnsm.simulation.worker import Worker
+    from yarnsm.simulation.world import World
+
+_WRONG_QUEUE = 0.02
+_TOO_EAGER = 0.05
+_TRIES_THAT_COUNT = 20
+_BEFORE_LAUNCH = attempt.State.SUBMITTED, attempt.State.LAUNCHED_UNMANAGED_SAVING
+_HAS_MASTER = attempt.State.ALLOCATED_SAVING
+
+
+class Client:
+    def __init__(self, world: World, name: str, job: Job) -> None:
+        self._world, self.name, self.job = world, name, job
+        self._caller, self._queue = Caller(job.user), job.queue
+        self._link = Link(world, f"{name}'s client")
+        self._arrived_at = world.agenda.now
+        self._waited = False
+        self._tries: Counter[int | None] = Counter()
+        self.app_id: ApplicationId | None = None
+        self.master: Master | None = None
+        self.submitted = self.refused = False
+        self.outcome: str | None = None
+        # What a real job would keep in HDFS for its later attempts.
+        self.done: set[int] = set()
+        self.started: dict[ContainerId, int] = {}
+        if world.dice.roll(Fault.MISUSE, name, _WRONG_QUEUE):
+            world.trace.fault(f"{name} names a queue that does not exist")
+            self._queue = "no-such-queue"
+
+    def submit(self) -> None:
+        try:
+            if self.app_id is None:
+                self.app_id = self._link.call("request for an id", _new_id)
+                self._world.clients[self.app_id] = self
+            request = p.SubmitApplicationRequest(self._submission())
+            self._link.call(
+                "submission", lambda rm: rm.client.submit_application(request, self._caller)
+            )
+        except (StoppedError, StoreError, InvalidResourceRequestError):
+            self._world.agenda.after(self._world.heartbeat, self.submit)
+        else:
+            self.submitted = True
+            self._leave_if_over()
+
+    def kill(self, link: Link | None = None) -> None:
+        """As Hadoop's client does, ask until the answer is yes."""
+        assert self.app_id is not None
+        request = p.KillApplicationRequest(self.app_id)
+        link = link or Link(self._world, f"{self.name}'s killer")
+        try:
+            if link.call(
+                "kill", lambda rm: rm.client.force_kill_application(request, self._caller)
+            ).is_kill_completed:
+                self._world.checks.on_killed(self)
+                return
+        except ApplicationNotFoundError:
+            return
+        except (StoppedError, StoreError):
+            pass
+        self._world.agenda.after(self._world.heartbeat, self.kill, link)
+
+    def start_master(
+        self,
+        attempt_id: ApplicationAttemptId,
+        worker: Worker | None = None,
+        on_exit: Callable[[int], object] = lambda code: None,
+        **timing: int,
+    ) -> Master:
+        master = Master(self._world, self, attempt_id, worker, on_exit)
+        if self.master is None or self.master.attempt_id <= attempt_id:
+            self.master = master
+        master.start(**timing)
+        return master
+
+    def expect_work(self, task: int | None, length: int) -> None:
+        """Work that is started again and again, and never finished, stops counting as progress."""
+        self._tries[task] += 1
+        if self._tries[task] <= _TRIES_THAT_COUNT:
+            self._world.note_progress(length)
+
+    def finish(self, task: int) -> None:
+        self.done.add(task)
+        self._world.note_progress()
+
+    def observe(self, entity: YarnEntity, step: Step) -> None:
+        world = self._world
+        if isinstance(entity, app.App) and entity.ended and self.outcome is None:
+            finished = entity.state is app.State.FINISHED
+            self.outcome = str(entity.final_status if finished else entity.state)
+            world.tally.turnarounds.append(world.agenda.now - self._arrived_at)
+            self._leave_if_over()
+        elif isinstance(entity, attempt.Attempt):
+            if step.target is _HAS_MASTER and not self._waited:
+                self._waited = True
+                world.tally.master_waits.append(world.agenda.now - self._arrived_at)
+            if self.job.master is None and self.master is None:
+                self._launch_unmanaged(entity.id, step)
+
+    def _launch_unmanaged(self, attempt_id: ApplicationAttemptId, step: Step) -> None:
+        if step.target is attempt.State.LAUNCHED:
+            self.start_master(attempt_id)
+        elif step.target in _BEFORE_LAUNCH and self._world.dice.roll(
+            Fault.MISUSE, f"{self.name} in {step.target}", _TOO_EAGER
+        ):
+            self._world.trace.fault(f"{self.name}'s master does not wait for LAUNCHED")
+            self.start_master(attempt_id, delay=0)
+
+    def _leave_if_over(self) -> None:
+        if self.submitted and self.outcome is not None:
+            self._world.tally.outcomes[self.outcome] += 1
+            del self._world.active[self.name]
+            self._world.note_progress()
+
+    def _submission(self) -> ApplicationSubmissionContext:
+        job = self.job
+        return ApplicationSubmissionContext(
+            self.app_id,
+            self.name,
+            self._queue,
+            am_container_spec=None if job.master is None else MASTER,
+            resource=job.master,
+            unmanaged_am=job.master is None,
+            max_app_attempts=job.max_attempts,
+            keep_containers_across_application_attempts=job.keeps_containers,
+        )
+
+
+def _new_id(rm: ResourceManager) -> ApplicationId:
+    return rm.client.get_new_application().application_id

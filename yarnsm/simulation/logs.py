@@ -1,0 +1,38 @@
+"""The event logs of a run's engines, as one file."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+
+class Logs:
+    """Each engine's part must be in one piece, so all are kept until the run is over."""
+
+    def __init__(self, wanted: bool) -> None:
+        self._wanted = wanted
+        self._parts: list[_Part] = []
+
+    def new_part(self) -> _Part | None:
+        if not self._wanted:
+            return None
+        self._parts.append(_Part())
+        return self._parts[-1]
+
+    def close(self) -> None:
+        for part in self._parts:
+            part.open = False
+
+    def lines(self) -> Iterator[str]:
+        for part in self._parts:
+            if len(part.lines) > 1:  # more than a header
+                yield from part.lines
+
+
+class _Part:
+    def __init__(self) -> None:
+        self.lines: list[str] = []
+        self.open = True
+
+    def write(self, text: str, /) -> None:
+        if self.open:
+            self.lines.append(text)

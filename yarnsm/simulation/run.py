@@ -1,0 +1,183 @@
+"""Simulations from start to finish: a plan for each seed, a run of each, and their sum."""
+
+from __future__ import annotations
+
+import multiprocessing
+import os
+from collections.abc import Callable, Collection, Generator, Iterable, Mapping
+from concurrent.futures import ProcessPoolExecutor
+from contextlib import closing
+from functools import partial, reduce
+from pathlib import Path
+from typing import Any
+
+from attrs import evolve
+
+from yarnsm.errors import YarnsmError
+from yarnsm.hosting import FifoScheduler, Scheduler
+from yarnsm.machine import Chart
+from yarnsm.records import Resource
+from yarnsm.simulation.dice import faults_named
+from yarnsm.simulation.plan import Invariant, Plan, settings_for
+from yarnsm.simulation.probe import check_for_leaks
+from yarnsm.simulation.result import Failure, Result, summarise
+from yarnsm.simulation.shrink import Shrinker
+from yarnsm.simulation.tally import Tally
+from yarnsm.simulation.workload import Workload, generate
+from yarnsm.simulation.world import World
+
+DEFAULT_APPS, DEFAULT_NODES = 6, 3
+_LIMITS = {"apps": 100_000, "nodes": 10_000, "runs": 1_000_000, "processes": 1024}
+_SEEDS_A_BATCH = 8
+
+Planner = Callable[[int], Plan]
+
+
+def simulate(
+    scheduler: Callable[[], Scheduler] | None = None,
+    *,
+    seed: int = 0,
+    runs: int = 1,
+    apps: int | None = None,
+    nodes: int | None = None,
+    work: Workload | None = None,
+    faults: str | Collection[str] = "all",
+    invariants: Iterable[Invariant] = (),
+    settings: Mapping[str, Any] | None = None,
+    charts: Iterable[Chart[Any, Any]] = (),
+    log: str | os.PathLike[str] | None = None,
+    processes: int = 1,
+) -> Result:
+    """Run a cluster for each of `runs` seeds from `seed` on, and stop at the first that fails.
+
+    `scheduler` is a class, or anything else that makes a new scheduler for each start of the
+    ResourceManager. `work` stands in for the jobs and nodes that a seed would generate; `apps`
+    then keeps its first jobs, and `nodes` resizes its cluster. Each of `invariants` is called with
+    the scheduler's Cluster after every change. `settings` are fields of Settings to change. `log`
+    is a path for the event log of a single run. `processes` share the runs, and change no result.
+    """
+    _check_counts(apps=apps, nodes=nodes, runs=runs, processes=processes)
+    if log is not None and runs > 1:
+        raise YarnsmError("a log holds one run: give the seed that you want, and no more runs")
+    if scheduler is not None:
+        _check_scheduler(scheduler)
+    given = None if work is None else _resized(work, apps, nodes)
+    kinds, charts, invariants = faults_named(faults), tuple(charts), tuple(invariants)
+
+    def plan_for(seed: int) -> Plan:
+        load = given or generate(seed, apps or DEFAULT_APPS, nodes or DEFAULT_NODES)
+        return Plan(
+            seed=seed,
+            jobs={f"job{number}": job for number, job in enumerate(load.jobs, start=1)},
+            nodes=load.nodes,
+            faults=kinds,
+            scheduler=scheduler or partial(FifoScheduler, sorted({j.queue for j in load.jobs})),
+            settings=settings_for(load, settings or {}),
+            charts=charts,
+            invariants=invariants,
+        )
+
+    plan_for(seed)  # so that a bad setting is refused here, and not in some other process
+    seeds, total, failure = range(seed, seed + runs), Tally(), None
+    with closing(_run_all(plan_for, seeds, processes, log)) as outcomes:
+        for latest, (tally, failure) in zip(seeds, outcomes, strict=True):
+            total.add(tally)
+            if failure:
+                seeds = range(seed, latest + 1)
+                break
+    return summarise(total, seeds, failure, charts)
+
+
+def play(plan: Plan, *, logged: bool = False) -> World:
+    world = World(plan, logged=logged)
+    world.run()
+    check_for_leaks(world)
+    return world
+
+
+def _run_all(
+    plan_for: Planner, seeds: range, processes: int, log: str | os.PathLike[str] | None
+) -> Generator[tuple[Tally, Failure | None]]:
+    processes = min(processes, len(seeds) // _SEEDS_A_BATCH)
+    # Only a fork can hand over a scheduler or an invariant that can't be pickled.
+    if processes <= 1 or "fork" not in multiprocessing.get_all_start_methods():
+        yield from (_run(plan_for(seed), log) for seed in seeds)
+        return
+    pool = ProcessPoolExecutor(processes, multiprocessing.get_context("fork"), _adopt, (plan_for,))
+    try:
+        for seed, tally in zip(seeds, pool.map(_try, seeds, chunksize=_SEEDS_A_BATCH), strict=True):
+            yield _run(plan_for(seed), None) if tally is None else (tally, None)
+    finally:
+        pool.shutdown(cancel_futures=True)
+
+
+_adopted: list[Planner] = []
+
+
+def _adopt(plan_for: Planner) -> None:
+    _adopted.append(plan_for)
+
+
+def _try(seed: int) -> Tally | None:
+    """None for a failure, since only the first is worth shrinking."""
+    world = play(_adopted[-1](seed))
+    return None if world.checks.breach else world.tally
+
+
+def _run(plan: Plan, log: str | os.PathLike[str] | None) -> tuple[Tally, Failure | None]:
+    if log is None:
+        world = play(plan)
+    else:
+        with Path(log).open("w", encoding="ascii", newline="\n") as file:
+            world = play(plan, logged=True)
+            file.writelines(world.logs.lines())
+    return world.tally, explain(world) if world.checks.breach else None
+
+
+def explain(failed: World) -> Failure:
+    small = Shrinker(failed, play).smallest()
+    breach = small.checks.breach
+    assert breach is not None
+    return Failure(
+        seed=small.plan.seed,
+        invariant=breach.invariant,
+        message=breach.message,
+        jobs=len(small.plan.jobs),
+        nodes=len(small.plan.nodes),
+        faults=len(small.dice.struck),
+        trace=small.trace.about(breach.subject, breach.host),
+    )
+
+
+def _check_counts(**counts: int | None) -> None:
+    for name, count in counts.items():
+        if count is not None and not 1 <= count <= _LIMITS[name]:
+            raise YarnsmError(f"{name} must be from 1 to {_LIMITS[name]:,}, not {count:,}")
+
+
+def _check_scheduler(make: Callable[[], Scheduler]) -> None:
+    name = getattr(make, "__name__", type(make).__name__)
+    if not callable(make):
+        raise YarnsmError(
+            f"give a scheduler's class, not a {name}: each ResourceManager needs a new scheduler"
+        )
+    try:
+        made = make()
+    except Exception as error:
+        raise YarnsmError(f"can't make a scheduler by calling {name}(): {error}") from error
+    for method in ("schedule", "queue_name", "admit", "review", "headroom"):
+        if not hasattr(made, method):
+            raise YarnsmError(f"{name}() has no {method}(); subclass yarnsm.hosting.Scheduler")
+
+
+def _resized(work: Workload, apps: int | None, nodes: int | None) -> Workload:
+    if not work.jobs or not work.nodes:
+        raise YarnsmError("a workload needs at least one job and one node")
+    jobs = sorted(work.jobs, key=lambda job: job.arrival)[:apps]
+    sizes = [work.nodes[index % len(work.nodes)] for index in range(nodes or len(work.nodes))]
+    work = evolve(work, jobs=jobs, nodes=sizes)
+    for size in sorted(work.sizes, key=str):
+        if not any(size.fits_in(node) for node in set(sizes)):
+            largest = reduce(Resource.maximum, sizes)
+            raise YarnsmError(f"a container of {size} fits no node; they have at most {largest}")
+    return work

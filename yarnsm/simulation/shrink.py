@@ -1,0 +1,86 @@
+"""From a run that fails to a small one that fails in the same way."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from typing import TypeVar
+
+from attrs import evolve
+
+from yarnsm.simulation.checks import LIVENESS
+from yarnsm.simulation.plan import Plan
+from yarnsm.simulation.world import World
+
+T = TypeVar("T")
+# In actions, not seconds, so that the result is the same on any machine.
+_BUDGET = 150_000
+
+
+class Shrinker:
+    def __init__(self, failed: World, play: Callable[[Plan], World]) -> None:
+        self._best, self._play = failed, play
+        self._actions_left = _BUDGET
+
+    def smallest(self) -> World:
+        """No fault, job, task or last node can be taken out of it, unless the budget ran out."""
+        before = None
+        while before is not self._best:
+            before = self._best
+            self._drop_jobs()
+            self._drop(list(self._best.dice.struck), lambda left: self._with(only=left))
+            for name in self._best.plan.jobs:
+                self._drop_tasks(name)
+            while (fewer := self._best.plan.nodes[:-1]) and self._drop_node(fewer):
+                pass
+        return self._best
+
+    def _drop_jobs(self) -> None:
+        self._drop(list(self._best.plan.jobs.items()), lambda left: self._with(jobs=dict(left)))
+
+    def _drop_tasks(self, name: str) -> None:
+        jobs = self._best.plan.jobs
+        self._drop(
+            jobs[name].tasks,
+            lambda left: self._with(jobs={**jobs, name: evolve(jobs[name], tasks=left)}),
+        )
+
+    def _drop_node(self, fewer: Sequence[object]) -> bool:
+        # With less room, work could stall for a reason that the full run did not have.
+        breach = self._best.checks.breach
+        return (
+            breach is not None
+            and breach.invariant != LIVENESS
+            and self._try(self._with(nodes=fewer))
+        )
+
+    def _drop(self, items: Sequence[T], plan_with: Callable[[Sequence[T]], Plan]) -> None:
+        """Take out halves, then quarters, and so on down to single items."""
+        size = len(items)
+        while size:
+            start = 0
+            while start < len(items):
+                left = [*items[:start], *items[start + size :]]
+                if self._try(plan_with(left)):
+                    items = left
+                else:
+                    start += size
+            size = min(size // 2, len(items))
+
+    def _with(self, **changes: object) -> Plan:
+        changes.setdefault("only", list(self._best.dice.struck))
+        return evolve(self._best.plan, **changes)  # type: ignore[arg-type]
+
+    def _try(self, plan: Plan) -> bool:
+        if self._actions_left <= 0:
+            return False
+        world = self._play(plan)
+        self._actions_left -= world.agenda.actions_taken
+        if _kind(world) != _kind(self._best):
+            return False
+        self._best = world
+        return True
+
+
+def _kind(world: World) -> object:
+    breach = world.checks.breach
+    return breach and (breach.invariant, breach.variety)

@@ -1,0 +1,90 @@
+"""The work that a simulated cluster is given. Times are in milliseconds."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from random import Random
+
+from attrs import field, frozen, validators
+
+from yarnsm.records import Resource
+
+NODE_SIZE, SMALLEST = Resource(8192, 8), Resource(1024, 1)
+_NOT_NEGATIVE = validators.ge(0)
+_LONGEST_GAP = 12_000
+"""Between arrivals, on one node."""
+
+
+@frozen
+class Task:
+    """One container's work."""
+
+    duration: int = field(validator=_NOT_NEGATIVE)
+    size: Resource = SMALLEST
+    after: int = field(default=0, validator=_NOT_NEGATIVE)
+    """How long after its master registers it is asked for."""
+    near: int | None = None
+    """The index of the node that it would like to run on."""
+    opportunistic: bool = False
+    released: bool = False
+    """It never exits: its master gives the container back when the time is up."""
+
+
+@frozen
+class Job:
+    """One application. Its master runs every task to success, trying again as often as it must."""
+
+    arrival: int = field(validator=_NOT_NEGATIVE)
+    tasks: Sequence[Task] = field(default=(), converter=tuple[Task, ...])
+    master: Resource | None = SMALLEST
+    """None for an unmanaged master."""
+    duration: int = field(default=0, validator=_NOT_NEGATIVE)
+    """The least time that its master stays, even with no task left."""
+    user: str = "user"
+    queue: str = "default"
+    max_attempts: int = 2
+    keeps_containers: bool = False
+
+
+@frozen
+class Workload:
+    jobs: Sequence[Job] = field(converter=tuple[Job, ...])
+    nodes: Sequence[Resource] = field(default=(NODE_SIZE,) * 3, converter=tuple[Resource, ...])
+    notes: Sequence[str] = field(default=(), converter=tuple[str, ...])
+    """What had to be assumed, if it was read from logs."""
+
+    @property
+    def sizes(self) -> set[Resource]:
+        """Of all its containers."""
+        masters = {job.master for job in self.jobs if job.master is not None}
+        return masters | {task.size for job in self.jobs for task in job.tasks}
+
+
+def generate(seed: int, apps: int, nodes: int) -> Workload:
+    """Short jobs of every kind, arriving at a rate that keeps that many nodes busy."""
+    luck, arrival, jobs = Random(f"{seed} work"), 0, []
+    for _ in range(apps):
+        jobs.append(
+            Job(
+                arrival,
+                [_task(luck, nodes) for _ in range(luck.choice((0, 1, 2, 3, 4, 6)))],
+                master=None if luck.random() < 0.2 else SMALLEST,
+                duration=luck.randrange(4000),
+                user=luck.choice(("alice", "bob", "carol")),
+                max_attempts=luck.choice((1, 2, 2, 3)),
+                keeps_containers=luck.random() < 0.3,
+            )
+        )
+        arrival += luck.randrange(max(_LONGEST_GAP // nodes, 2))
+    return Workload(jobs, [NODE_SIZE] * nodes)
+
+
+def _task(luck: Random, nodes: int) -> Task:
+    return Task(
+        duration=luck.randrange(200, 6000),
+        size=luck.choice((SMALLEST, Resource(2048, 1), Resource(4096, 2))),
+        after=luck.choice((0, 0, luck.randrange(4000))),
+        near=luck.randrange(nodes) if luck.random() < 0.2 else None,
+        opportunistic=luck.random() < 0.1,
+        released=luck.random() < 0.15,
+    )

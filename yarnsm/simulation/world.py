@@ -1,0 +1,205 @@
+"""One run: a ResourceManager, its nodes and its jobs, from the first arrival until all is quiet."""
+
+from __future__ import annotations
+
+import math
+from collections import deque
+from collections.abc import Callable, Hashable
+from random import Random
+
+from yarnsm.hosting import ResourceManager
+from yarnsm.lifecycles.effects import Request
+from yarnsm.lifecycles.inputs import YarnEntity
+from yarnsm.machine import Outcome, Step
+from yarnsm.records import ApplicationAttemptId, ApplicationId, Container, ContainerId, NodeId
+from yarnsm.simulation import mishaps
+from yarnsm.simulation.agenda import Agenda
+from yarnsm.simulation.checks import LIVENESS, Checks
+from yarnsm.simulation.client import Client
+from yarnsm.simulation.completions import Completions
+from yarnsm.simulation.dice import Dice, Fault
+from yarnsm.simulation.logs import Logs
+from yarnsm.simulation.manager import Manager
+from yarnsm.simulation.plan import Plan
+from yarnsm.simulation.tally import Tally
+from yarnsm.simulation.trace import Trace
+from yarnsm.simulation.worker import Worker
+
+_BEATS_OF_FAULTS = 30
+"""After the last arrival."""
+_BEATS_BEFORE_SKIPPING = 30
+_LONGEST_LAG = 4
+
+
+class World:
+    def __init__(self, plan: Plan, *, logged: bool = False) -> None:
+        self.plan, settings = plan, plan.settings
+        self.heartbeat = settings.heartbeat_interval
+        self.longest_silence = settings.allocation_expiry + 2 * settings.node_expiry
+        """After which a master gives up on a container."""
+        self._patience = 3 * (self.longest_silence + settings.master_expiry)
+        self.agenda = Agenda()
+        self.dice = Dice(plan.seed, plan.faults, plan.only)
+        self.logs, self.tally, self.trace = Logs(logged), Tally(), Trace(self)
+        self.checks, self.completions = Checks(self), Completions(self)
+        self.manager = Manager(self)
+        workers = (Worker(self, index, size) for index, size in enumerate(plan.nodes))
+        self.workers = {worker.name: worker for worker in workers}
+        self.hosts = list(self.workers)
+        self.clients: dict[ApplicationId, Client] = {}
+        self.active: dict[str, Client] = {}
+        self.probing = False
+        self._expected = deque(plan.jobs.items())
+        self._skipped = self._busy_until = 0
+        self._faults_until = math.inf
+
+    def run(self) -> None:
+        """Until all has ended and is tidy, or an invariant is broken."""
+        self.agenda.after(0, self.manager.start)
+        for index, worker in enumerate(self.workers.values()):
+            self.agenda.every(
+                self.heartbeat, index * self.heartbeat // len(self.hosts), worker.beat
+            )
+        self.agenda.every(self.heartbeat, self.heartbeat, self._tick)
+        self.agenda.after(0, self._admit_arrivals)
+        self.run_until(lambda: not self._expected and (not self.active or self._stalled()))
+        for stuck in self.active.values():
+            self.checks.fail(LIVENESS, self._describe_stall(stuck), stuck.app_id)
+        self.dice.stop()
+        self._settle()
+        self.tally.faults.update(map(str, self.dice.struck.values()))
+        self.logs.close()
+
+    def run_until(self, done: Callable[[], object]) -> None:
+        checks = self.checks
+        try:
+            while checks.breach is None and not done():
+                self.agenda.take_next()
+                checks.after_action()
+        except Exception as error:
+            checks.on_error(error)
+
+    def run_for(self, milliseconds: int) -> None:
+        until = self.agenda.now + milliseconds
+        self.run_until(lambda: self.agenda.now >= until)
+
+    def observe(
+        self, entity: YarnEntity, step: Step, worker: Worker | None = None, past: bool = False
+    ) -> None:
+        """A step is `past` if the entity may have moved on since."""
+        invalid = step.outcome is Outcome.INVALID
+        if (step.target is step.source and not invalid) or self.probing or self.checks.breach:
+            return
+        host = worker.name if worker else None
+        names = entity.machine, str(step.source), step.event.name
+        self.trace.step(step, host)
+        self.checks.on_step(entity, step, host)
+        if invalid:
+            self.tally.races["{} {} {}".format(*names)] += 1
+            return
+        self.tally.moves[*names, str(step.target), str(entity.bound_for)] += 1
+        if entity.machine in ("app", "attempt"):
+            client = self.client_of(entity.id)
+            client.observe(entity, step)
+            if past and client.outcome:
+                return
+        if self.plan.faults:
+            mishaps.tempt(self, entity, step, worker)
+
+    def note_progress(self, length: int = 0) -> None:
+        """Something has been achieved, or will be in `length` milliseconds."""
+        self._busy_until = max(self._busy_until, self.agenda.now + length)
+
+    def beats(self, luck: Random, most: int) -> int:
+        """A time of up to so many heartbeats."""
+        return luck.randrange(most * self.heartbeat)
+
+    def lag(self, fault: Fault, request: Request, chance: float) -> int:
+        """How much later than usual the request is answered."""
+        what = f"{type(request).__name__} of {self.name_of(request.id)}"
+        if luck := self.dice.roll(fault, what, chance):
+            self.trace.fault(f"{what} takes {(lag := self.beats(luck, _LONGEST_LAG))} ms")
+            return lag
+        return 0
+
+    def client_of(self, id: Hashable) -> Client:
+        if isinstance(id, ApplicationAttemptId | ContainerId):
+            id = id.application_id
+        assert isinstance(id, ApplicationId)
+        return self.clients[id]
+
+    def worker_of(self, container: Container) -> Worker:
+        return self.workers[container.node_id.host]
+
+    def name_of(self, id: Hashable) -> str:
+        """job2, its attempt job2.1, that one's container job2.1.3, and node1.
+
+        Unlike ids, names stay the same when other jobs are taken out of the run.
+        """
+        match id:
+            case NodeId():
+                return id.host
+            case ApplicationAttemptId():
+                return f"{self.name_of(id.application_id)}.{id.attempt_id}"
+            case ContainerId():
+                epoch = f"e{id.epoch}" if id.epoch else ""
+                return f"{self.name_of(id.attempt_id)}.{id.id % 2**40}{epoch}"
+            case ApplicationId() if id in self.clients:
+                return self.clients[id].name
+        return str(id)
+
+    def _admit_arrivals(self) -> None:
+        agenda, expected = self.agenda, self._expected
+        while expected and expected[0][1].arrival <= agenda.now + self._skipped:
+            name, job = expected.popleft()
+            self.active[name] = Client(self, name, job)
+            self.active[name].submit()
+        if not expected:
+            self.note_progress(_BEATS_OF_FAULTS * self.heartbeat)
+            self._faults_until = agenda.now + _BEATS_OF_FAULTS * self.heartbeat
+            return
+        wait = expected[0][1].arrival - agenda.now - self._skipped
+        pause = _BEATS_BEFORE_SKIPPING * self.heartbeat
+        if wait > pause and not self.active:  # only the wall clock moves, so that nothing expires
+            self._skipped += wait - pause
+            agenda.clock.jump(wait - pause)
+        agenda.after(min(wait, pause), self._admit_arrivals)
+
+    def _tick(self) -> None:
+        if self.agenda.now >= self._faults_until:
+            self.dice.stop()
+        self.manager.try_call(ResourceManager.tick)
+        if self.active and self.manager.rm:
+            totals = self.manager.cluster.totals
+            self.tally.used.update(totals.used.amounts())
+            self.tally.offered.update(totals.capacity.amounts())
+            self.tally.busy_time += self.heartbeat
+
+    def _stalled(self) -> bool:
+        return self.agenda.now > self._busy_until + self._patience
+
+    def _describe_stall(self, stuck: Client) -> str:
+        cluster = self.manager.cluster
+        waiting = cluster.apps.get(stuck.app_id) if stuck.app_id else None
+        text = f"{stuck.name} of {stuck.job.user} is {waiting.state if waiting else 'not admitted'}"
+        if asks := [ask for ask in cluster.asks() if ask.app is waiting]:
+            text += f" and waits for {asks[0].resource}"
+        free = cluster.totals.capacity - cluster.totals.used
+        return f"{text}; {free} is free, and nothing has moved for {self._patience // 1000} s"
+
+    def _settle(self) -> None:
+        self.note_progress()
+        while self.checks.breach is None:
+            self.run_for(self.heartbeat)
+            if self.manager.rm is not None:
+                leftover = next(self.checks.leftovers(), None)
+                if leftover is None and self._at_rest():
+                    return
+                if leftover and self._stalled():
+                    self.checks.fail(*leftover)
+
+    def _at_rest(self) -> bool:
+        """Whether no message is on its way, and no fault is still to be felt."""
+        troubled = (max(each.ill_until, each.cut_off_until) for each in self.workers.values())
+        now = self.agenda.now
+        return now > max(troubled) and (self.agenda.only_routine_is_left or self._stalled())
