@@ -227,4 +227,4 @@ class Checks:
 
 def _held_on(where: node.Node) -> Resource:
     live = (c for c in where.containers.values() if c.state in _HOLDING and c.guaranteed)
-    return sum((each.allocation.resource for each in live), Resource())
+    return sum((each.allocation.resource for each in (*live, *where.dying.values())), Resource())
