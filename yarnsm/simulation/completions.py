@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from yarnsm import protocol as p
 from yarnsm.lifecycles import attempt, container
-from yarnsm.records import ContainerId, ContainerState, ContainerStatus
+from yarnsm.records import ContainerId, ContainerState, ContainerStatus, NodeId
 
 if TYPE_CHECKING:
     from yarnsm.simulation.master import Master
@@ -25,6 +25,7 @@ class Completions:
         self._owed: dict[Master, dict[ContainerId, int]] = defaultdict(dict)
         """With the number of answers that the master has had since."""
         self._carried_over: set[ContainerId] = set()
+        self._answered: dict[NodeId | None, int | None] = {}
 
     def on_recovery(self) -> None:
         """What nodes told the last ResourceManager, they will tell this one."""
@@ -39,8 +40,12 @@ class Completions:
     def on_heartbeat(
         self, request: p.NodeHeartbeatRequest, response: p.NodeHeartbeatResponse
     ) -> None:
-        if response.node_action == p.NodeAction.NORMAL:
-            self._note_reports(request.node_status.containers_statuses)
+        # A repeated heartbeat is not read, and nor is an unhealthy one. The node will say it again.
+        status = request.node_status
+        repeated = self._answered.get(status.node_id) == response.response_id
+        self._answered[status.node_id] = response.response_id
+        if response.node_action == p.NodeAction.NORMAL and status.healthy and not repeated:
+            self._note_reports(status.containers_statuses)
         for forgotten in response.containers_to_be_removed_from_nm:
             # As in Hadoop, a node may at once forget what was written off before it reported it.
             known = self._world.manager.cluster.containers.get(forgotten)
