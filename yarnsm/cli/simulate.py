@@ -85,9 +85,6 @@ def command(
     The same arguments give the same output. Exits with 1 if an invariant is broken, and then
     shows the seed and a short trace.
     """
-    log = options["log"]
-    if log and any(_is_same_file(log, path) for path in paths):
-        raise click.BadParameter(f"{log} is the workload, and would be lost", param_hint="--log")
     work = read_workload(*paths) if paths else None
     for note in work.notes if work else ():
         click.echo(f"note: {printable(note)}", err=True)
@@ -101,7 +98,3 @@ def command(
     for line in as_text(result, coverage=coverage):
         click.echo(printable(line))
     sys.exit(1 if result.failure else 0)
-
-
-def _is_same_file(first: str, second: str) -> bool:
-    return os.path.realpath(first) == os.path.realpath(second)

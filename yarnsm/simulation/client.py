@@ -92,6 +92,12 @@ class Client:
             pass
         self._world.agenda.after(self._world.heartbeat, self.kill, link)
 
+    def notice_restart(self, rm: ResourceManager) -> None:
+        """What the store refused is gone, even if the client had not yet been told."""
+        if self.refused and self.submitted and self.app_id not in rm.engine.apps:
+            self.outcome = str(app.State.FAILED)
+            self._leave_if_over()
+
     def start_master(
         self,
         attempt_id: ApplicationAttemptId,

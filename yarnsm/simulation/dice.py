@@ -67,17 +67,15 @@ class Dice:
         self._intensity = {
             f: _INTENSITY_OF_FEW if few else luck.choice(_INTENSITIES) for f in faults
         }
+        self.resting = False
         self.struck: dict[str, Fault] = {}
 
     def allows(self, fault: Fault) -> bool:
         return bool(self._intensity.get(fault))
 
-    def stop(self) -> None:
-        self._intensity = {}
-
     def roll(self, fault: Fault, place: str, chance: float) -> Random | None:
         """If the fault strikes here, a source of its details."""
-        if not (intensity := self._intensity.get(fault)):
+        if self.resting or not (intensity := self._intensity.get(fault)):
             return None
         self._rolls[fault, place] += 1
         name = f"{fault} {place} #{self._rolls[fault, place]}"

@@ -69,6 +69,8 @@ class Manager:
             for step in recovered.history:
                 world.observe(recovered, step, past=True)
         rm.engine.on_step(world.observe)
+        for client in list(world.active.values()):
+            client.notice_restart(rm)
         with suppress(StoreError), rm.locked() as self.cluster:
             world.checks.on_recovery(self.cluster)
         self._answer_held(rm)

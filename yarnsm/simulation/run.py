@@ -9,10 +9,11 @@ from concurrent.futures import ProcessPoolExecutor
 from contextlib import closing
 from functools import partial, reduce
 from pathlib import Path
-from typing import Any
+from typing import Any, TextIO
 
 from attrs import evolve
 
+from yarnsm.engine.eventlog import is_header
 from yarnsm.errors import YarnsmError
 from yarnsm.hosting import FifoScheduler, Scheduler
 from yarnsm.machine import Chart
@@ -29,6 +30,7 @@ from yarnsm.simulation.world import World
 DEFAULT_APPS, DEFAULT_NODES = 6, 3
 _LIMITS = {"apps": 100_000, "nodes": 10_000, "runs": 1_000_000, "processes": 1024}
 _SEEDS_A_BATCH = 8
+_LONGEST_HEADER = 1 << 16
 
 Planner = Callable[[int], Plan]
 
@@ -63,6 +65,8 @@ def simulate(
         _check_scheduler(scheduler)
     given = None if work is None else _resized(work, apps, nodes)
     kinds, charts, invariants = faults_named(faults), tuple(charts), tuple(invariants)
+    if not all(map(callable, invariants)):
+        raise YarnsmError("an invariant must be a function that takes the cluster")
 
     def plan_for(seed: int) -> Plan:
         load = given or generate(seed, apps or DEFAULT_APPS, nodes or DEFAULT_NODES)
@@ -128,10 +132,19 @@ def _run(plan: Plan, log: str | os.PathLike[str] | None) -> tuple[Tally, Failure
     if log is None:
         world = play(plan)
     else:
-        with Path(log).open("w", encoding="ascii", newline="\n") as file:
+        with _open_log(Path(log)) as file:
             world = play(plan, logged=True)
             file.writelines(world.logs.lines())
     return world.tally, explain(world) if world.checks.breach else None
+
+
+def _open_log(path: Path) -> TextIO:
+    """It replaces an earlier event log, but nothing else: a real log can't be made again."""
+    if path.is_file():
+        with path.open(encoding="ascii", errors="replace") as old:
+            if (first := old.readline(_LONGEST_HEADER)) and not is_header(first):
+                raise YarnsmError(f"{path} exists and is not an event log; choose another name")
+    return path.open("w", encoding="ascii", newline="\n")
 
 
 def explain(failed: World) -> Failure:
@@ -139,7 +152,7 @@ def explain(failed: World) -> Failure:
     breach = small.checks.breach
     assert breach is not None
     return Failure(
-        seed=small.plan.seed,
+        seed=failed.plan.seed,
         invariant=breach.invariant,
         message=breach.message,
         jobs=len(small.plan.jobs),

@@ -8,12 +8,15 @@ from typing import TypeVar
 from attrs import evolve
 
 from yarnsm.simulation.checks import LIVENESS
+from yarnsm.simulation.dice import Fault
 from yarnsm.simulation.plan import Plan
 from yarnsm.simulation.world import World
 
 T = TypeVar("T")
 # In actions, not seconds, so that the result is the same on any machine.
-_BUDGET = 150_000
+_BUDGET = 200_000
+_OTHER_SEEDS = 40
+_FEW_ENOUGH = 3
 
 
 class Shrinker:
@@ -23,6 +26,19 @@ class Shrinker:
 
     def smallest(self) -> World:
         """No fault, job, task or last node can be taken out of it, unless the budget ran out."""
+        smallest = self._reduce()
+        # Faults that only set each other's timing can't be taken out one by one. Other luck with
+        # the same kinds of fault often gets there more directly.
+        plan, kinds = smallest.plan, set(smallest.dice.struck.values())
+        kinds.update(filter(smallest.dice.allows, (Fault.DELAY, Fault.SLOW_STORE)))
+        for other in range(1, 1 + _OTHER_SEEDS):
+            if len(smallest.dice.struck) <= _FEW_ENOUGH:
+                break
+            if self._try(evolve(plan, seed=plan.seed + other, faults=sorted(kinds), only=None)):
+                smallest = min(smallest, self._reduce(), key=lambda world: len(world.dice.struck))
+        return smallest
+
+    def _reduce(self) -> World:
         before = None
         while before is not self._best:
             before = self._best

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 from collections import deque
 from collections.abc import Callable, Hashable
 from random import Random
@@ -26,7 +25,7 @@ from yarnsm.simulation.trace import Trace
 from yarnsm.simulation.worker import Worker
 
 _BEATS_OF_FAULTS = 30
-"""After the last arrival."""
+"""After each arrival."""
 _BEATS_BEFORE_SKIPPING = 30
 _LONGEST_LAG = 4
 
@@ -50,8 +49,7 @@ class World:
         self.active: dict[str, Client] = {}
         self.probing = False
         self._expected = deque(plan.jobs.items())
-        self._skipped = self._busy_until = 0
-        self._faults_until = math.inf
+        self._skipped = self._busy_until = self._faults_until = 0
 
     def run(self) -> None:
         """Until all has ended and is tidy, or an invariant is broken."""
@@ -62,10 +60,10 @@ class World:
             )
         self.agenda.every(self.heartbeat, self.heartbeat, self._tick)
         self.agenda.after(0, self._admit_arrivals)
-        self.run_until(lambda: not self._expected and (not self.active or self._stalled()))
+        self.run_until(lambda: self._stalled() if self.active else not self._expected)
         for stuck in self.active.values():
             self.checks.fail(LIVENESS, self._describe_stall(stuck), stuck.app_id)
-        self.dice.stop()
+        self.dice.resting = True
         self._settle()
         self.tally.faults.update(map(str, self.dice.struck.values()))
         self.logs.close()
@@ -151,12 +149,13 @@ class World:
     def _admit_arrivals(self) -> None:
         agenda, expected = self.agenda, self._expected
         while expected and expected[0][1].arrival <= agenda.now + self._skipped:
+            self.dice.resting = False
+            self._faults_until = agenda.now + _BEATS_OF_FAULTS * self.heartbeat
+            self.note_progress(_BEATS_OF_FAULTS * self.heartbeat)
             name, job = expected.popleft()
             self.active[name] = Client(self, name, job)
             self.active[name].submit()
         if not expected:
-            self.note_progress(_BEATS_OF_FAULTS * self.heartbeat)
-            self._faults_until = agenda.now + _BEATS_OF_FAULTS * self.heartbeat
             return
         wait = expected[0][1].arrival - agenda.now - self._skipped
         pause = _BEATS_BEFORE_SKIPPING * self.heartbeat
@@ -167,7 +166,7 @@ class World:
 
     def _tick(self) -> None:
         if self.agenda.now >= self._faults_until:
-            self.dice.stop()
+            self.dice.resting = True
         self.manager.try_call(ResourceManager.tick)
         if self.active and self.manager.rm:
             totals = self.manager.cluster.totals
