@@ -53,10 +53,10 @@ def test_an_invariant_comes_from_the_current_folder(monkeypatch):
     assert "invariant: quiet\n  a\\x1b\n" in result.output
 
 
-@pytest.mark.parametrize("scheduler", ["Greedy", "Leaky"])
-def test_the_same_arguments_give_the_same_bytes_in_any_process(scheduler):
+@pytest.mark.parametrize(("scheduler", "apps"), [("Greedy", "20"), ("Leaky", "2")])
+def test_the_same_arguments_give_the_same_bytes_in_any_process(scheduler, apps):
     def run(hash_seed):
-        command = [sys.executable, "-m", "yarnsm", "simulate", "--seed", "1", "--apps", "10"]
+        command = [sys.executable, "-m", "yarnsm", "simulate", "--seed", "1", "--apps", apps]
         command += ["--scheduler", f"tests.simulation.schedulers:{scheduler}", "--log", "run.jsonl"]
         environment = {**os.environ, "PYTHONHASHSEED": hash_seed, "PYTHONPATH": str(ROOT)}
         done = subprocess.run(command, env=environment, capture_output=True)

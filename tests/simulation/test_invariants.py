@@ -20,7 +20,7 @@ A = app.State
 def failure_of(*scheduler, faults="none", **options):
     failure = simulate(*scheduler, runs=30, faults=faults, **options).failure
     assert failure, "nothing was found"
-    assert len(failure.trace) <= 16
+    assert len(failure.trace) <= 12
     return failure
 
 
@@ -151,4 +151,4 @@ def test_a_store_that_forgets(monkeypatch):
 def test_an_application_that_stays_on_its_node():
     failure = failure_of(charts=with_rows(node, node.State.RUNNING, ignore(node.CleanupApp)))
     assert failure.invariant == "nothing is left behind"
-    assert "still has nm-app" in failure.message
+    assert "node1 still has nm-" in failure.message

@@ -10,10 +10,11 @@ from yarnsm.simulation import Job, Task, read_workload, simulate
 
 APP, ATTEMPT = "application_1_0001", "appattempt_1_0001_000001"
 MASTER, TASK, UNUSED = (f"container_1_0001_01_00000{n}" for n in (1, 2, 3))
+REGISTERED = "from node h1(cmPort: 1) registered with capability: <memory:6144, vCores:4>"
 STORY = [
     (
         0,
-        "NodeManager from node h1(cmPort: 1 httpPort: 2) registered with capability: <memory:6144, vCores:4>",
+        REGISTERED,
     ),
     (1, f"{APP} State change from NEW to NEW_SAVING"),
     (1, f"Accepted application {APP} from user: erin, in queue: etl"),
@@ -42,7 +43,10 @@ def plain(story=STORY):
 
 
 def shipped():
-    lines = (json.dumps({"time": stamp(second), "message": text}) for second, text in STORY)
+    lines = (
+        json.dumps({"time": stamp(second), "level": "INFO", "message": text})
+        for second, text in STORY
+    )
     return "\n".join(lines).replace("<", r"\u003c").replace(">", r"\u003e") + "\n"
 
 
@@ -88,5 +92,5 @@ def test_real_logs_run_with_and_without_faults(shared, folder, nodes):
     work = read_workload(shared / "logs" / folder)
     assert (len(work.nodes), work.notes) == (nodes, ())
     calm = simulate(work=work, faults="none")
-    assert calm.outcomes == {"SUCCEEDED": len(expected["applications"])}
+    assert calm.outcomes == {"SUCCEEDED": len(expected["outcomes"])}
     simulate(work=work).check()

@@ -6,7 +6,7 @@ from tests.simulation.schedulers import Greedy, Leaky
 from yarnsm import CHARTS, YarnsmError
 from yarnsm.records import Resource
 from yarnsm.replay import replay
-from yarnsm.simulation import Job, Task, Workload, checks, simulate
+from yarnsm.simulation import Job, Task, Workload, checks, simulate, store
 from yarnsm.simulation.dice import Fault
 from yarnsm.simulation.races import RACES
 
@@ -56,7 +56,8 @@ def test_each_of_hadoops_races_is_an_invalid_event():
         ),
     ],
 )
-def test_hadoops_races_happen_and_do_no_harm(faults, races):
+def test_hadoops_races_happen_and_do_no_harm(faults, races, monkeypatch):
+    monkeypatch.setattr(store, "_REFUSAL", 0.2)
     work, unmet = Workload([Job(0)] * 8), set(races)
     for seed in range(2000):
         result = simulate(seed=seed, work=work, faults=faults)

@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from yarnsm.simulation.world import World
 
 _REMEMBERED = 20_000
-_STEPS_SHOWN = 12
+_STEPS_SHOWN = 8
 _FAULTS_SHOWN = 20
 
 
