@@ -69,3 +69,26 @@ def test_a_completion_outlasts_two_restarts_before_its_master_calls():
     scene.master.allocate()
     scene.nm.heartbeat()
     assert not scene.nm.engine.nm_containers
+
+
+def test_a_late_copy_of_a_call_from_before_a_restart_loses_no_ask():
+    scene = Scene()
+    scene.restart()
+    calls, service = [], scene.rm.master
+
+    class Recording:
+        register_application_master = service.register_application_master
+
+        def allocate(self, *call):
+            calls.append(call)
+            return service.allocate(*call)
+
+    scene.master.service = Recording()
+    scene.master.allocate()  # refused, so it registers again and counts from 0
+    scene.master.allocate()
+    service.allocate(*calls[0])  # a copy of the refused call, whose id is now the next one
+    scene.master.add_request(ContainerRequest(Resource(1024, 1)))
+    scene.master.allocate()  # taken for a repeat of that copy
+    scene.master.allocate()
+    scene.nm.heartbeat()
+    assert len(scene.master.allocate().allocated_containers) == 1

@@ -76,6 +76,7 @@ class AMRMClient:
         self._outboxes: Sequence[Outbox[Any, Any]]
         self._outboxes = self._asks, self._releases, self._blacklist, self._updates
         self._in_flight: p.AllocateRequest | None = None
+        self._abandoned_id: int | None = None
         self._inherited: list[Container] = []
         self._held: set[ContainerId] = set()
 
@@ -185,6 +186,8 @@ class AMRMClient:
         return response
 
     def _register_again(self) -> None:
+        if self._in_flight:
+            self._abandoned_id = self._in_flight.response_id
         self._start_over()  # first, since the ResourceManager may act and its answer be lost
         survivors = self._register(self._registered()).containers_from_previous_attempts
         self._inherited += (each for each in survivors if each.id.attempt_id != self.attempt_id)
@@ -221,6 +224,12 @@ class AMRMClient:
 
     def _next_request(self, progress: float) -> p.AllocateRequest:
         progress, asks = float(progress), list[ResourceRequest]()
+        if self._response_id == self._abandoned_id:
+            # A late copy of the call that met the restart may be answered in this one's place.
+            self._abandoned_id = None
+            for outbox in self._outboxes:
+                outbox.in_flight = {}
+            return p.AllocateRequest(self._response_id, progress)
         for ask in self._asks.send().values():
             if ask.count or ask.times_sent:
                 asks += resource_requests(ask)
