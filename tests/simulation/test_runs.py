@@ -67,9 +67,10 @@ def test_hadoops_races_happen_and_do_no_harm(faults, races, monkeypatch):
     assert not unmet
 
 
-def test_without_the_list_they_fail_a_run(monkeypatch):
+def test_without_the_list_they_fail_a_run(monkeypatch, caplog):
     monkeypatch.setattr(checks, "RACES", {})
     assert simulate(runs=50, faults="loss").failure.invariant == "no event is invalid"
+    assert not caplog.records
 
 
 def test_processes_change_no_result():
@@ -120,7 +121,7 @@ def test_the_log_replays_to_the_same_outcomes(seed, tmp_path):
 
 
 def test_evicting_applications_loses_nothing():
-    simulate(runs=10, settings={"max_completed_applications": 1}).check()
+    simulate(runs=10, settings={"max_completed_applications": 0}).check()
 
 
 @pytest.mark.parametrize(

@@ -61,9 +61,10 @@ class Checks:
     def __init__(self, world: World) -> None:
         self._world = world
         self.breach: Breach | None = None
-        self._stored_endings: dict[Hashable, str] = {}
-        self._killed: dict[Client, None] = {}
-        self._unregistered: dict[Client, None] = {}
+        self.stored_endings: dict[Hashable, str] = {}
+        self._killed: set[Client] = set()
+        self._unregistered: set[Client] = set()
+        self._evicted: set[Client] = set()
         self._touched: dict[node.Node, None] = {}
         self._changed = False
 
@@ -98,16 +99,18 @@ class Checks:
             self._check_new_attempt(entity)
 
     def on_save(self, change: Change) -> None:
-        if isinstance(change, effects.SaveApplication | effects.SaveAttempt):
+        if isinstance(change, effects.DeleteApplication):
+            self._evicted.add(self._world.client_of(change.id))
+        elif isinstance(change, effects.SaveApplication | effects.SaveAttempt):
             self._check_ending(change.id, change.stored.state, "was stored as")
             if change.stored.state is not None:
-                self._stored_endings[change.id] = change.stored.state
+                self.stored_endings[change.id] = change.stored.state
 
     def on_killed(self, client: Client) -> None:
-        self._killed[client] = None
+        self._killed.add(client)
 
     def on_unregistered(self, client: Client) -> None:
-        self._unregistered[client] = None
+        self._unregistered.add(client)
 
     def on_recovery(self, cluster: Cluster) -> None:
         self._touched.clear()
@@ -115,10 +118,11 @@ class Checks:
         for entity in (*cluster.apps.values(), *cluster.attempts.values()):
             # Recovery may itself have stored an ending, and be waiting to hear so.
             self._check_ending(entity.id, entity.bound_for or entity.state, "was recovered as")
-        evicts = len(cluster.apps) >= cluster.settings.max_completed_applications
+        full = len(cluster.apps) >= cluster.settings.max_completed_applications
         for app_id, client in self._world.clients.items():
             recovered = cluster.apps.get(app_id)
-            if client.refused or (recovered is None and evicts and client.outcome):
+            evicted_now = recovered is None and full and app_id in self.stored_endings
+            if client.refused or client in self._evicted or evicted_now:
                 continue
             if lost := self._lost_promise(client, recovered):
                 now = f"is {recovered.state}" if recovered else "is unknown"
@@ -195,7 +199,9 @@ class Checks:
         return None
 
     def _check_ending(self, id: Hashable, state: str | None, verb: str) -> None:
-        if (stored := self._stored_endings.get(id, state)) != state:
+        # Once evicted, its id is free for a late copy of its submission.
+        stored = self.stored_endings.get(id, state)
+        if stored != state and self._world.client_of(id) not in self._evicted:
             name, now = self._world.name_of(id), state or "unfinished"
             self.fail(ENDINGS, f"{name} was stored as {stored}, and then {verb} {now}", id)
 

@@ -93,9 +93,10 @@ class Client:
         self._world.agenda.after(self._world.heartbeat, self.kill, link)
 
     def notice_restart(self, rm: ResourceManager) -> None:
-        """What the store refused is gone, even if the client had not yet been told."""
-        if self.refused and self.submitted and self.app_id not in rm.engine.apps:
-            self.outcome = str(app.State.FAILED)
+        """It may be gone before its ending was seen: refused by the store, or evicted at once."""
+        if self.outcome is None and self.submitted and self.app_id not in rm.engine.apps:
+            stored = self._world.checks.stored_endings.get(self.app_id, "FAILED")
+            self.outcome = "SUCCEEDED" if stored == "FINISHED" else str(stored)
             self._leave_if_over()
 
     def start_master(

@@ -97,7 +97,7 @@ class Manager:
         with suppress(StoppedError, StoreError):
             self.call(send)
 
-    def launch(self, container: Container, context: ContainerLaunchContext) -> None:
+    def launch(self, container: Container, context: ContainerLaunchContext, user: str) -> None:
         raise AssertionError("launches are held, so that they can take time")
 
     def stop(self, container: Container) -> None:

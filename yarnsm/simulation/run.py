@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
+import logging
 import multiprocessing
 import os
-from collections.abc import Callable, Collection, Generator, Iterable, Mapping
+from collections.abc import Callable, Collection, Generator, Iterable, Iterator, Mapping
 from concurrent.futures import ProcessPoolExecutor
-from contextlib import closing
+from contextlib import closing, contextmanager
 from functools import partial, reduce
 from pathlib import Path
 from typing import Any, TextIO
@@ -15,7 +16,7 @@ from attrs import evolve
 
 from yarnsm.engine.eventlog import is_header
 from yarnsm.errors import YarnsmError
-from yarnsm.hosting import FifoScheduler, Scheduler
+from yarnsm.hosting import FifoScheduler, Scheduler, hadoop_log
 from yarnsm.machine import Chart
 from yarnsm.records import Resource
 from yarnsm.simulation.dice import faults_named
@@ -94,9 +95,21 @@ def simulate(
 
 def play(plan: Plan, *, logged: bool = False) -> World:
     world = World(plan, logged=logged)
-    world.run()
-    check_for_leaks(world)
+    with _quiet():
+        world.run()
+        check_for_leaks(world)
     return world
+
+
+@contextmanager
+def _quiet() -> Iterator[None]:
+    """Or a failing test would show the hosts' log of every run that shrinking tried."""
+    level = hadoop_log.log.level
+    hadoop_log.log.setLevel(logging.CRITICAL)
+    try:
+        yield
+    finally:
+        hadoop_log.log.setLevel(level)
 
 
 def _run_all(
