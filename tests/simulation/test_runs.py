@@ -135,6 +135,7 @@ def test_evicting_applications_loses_nothing():
         ({"scheduler": dict}, "has no schedule"),
         ({"settings": {"heartbeat": 5}}, "no setting is named 'heartbeat'"),
         ({"invariants": [5]}, "an invariant must be a function"),
+        ({"work": Workload([Job(0, duration=10**10)])}, "make the heartbeat longer"),
         ({"work": Workload([])}, "at least one job"),
         ({"work": Workload([Job(0, master=Resource(9999, 1))])}, "fits no node"),
     ],

@@ -8,7 +8,7 @@ out of a run leaves the others where they were, which is what lets a failure shr
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from enum import StrEnum
 from hashlib import blake2b
 from random import Random
@@ -39,10 +39,8 @@ class Fault(StrEnum):
     LOSS = "loss"
 
 
-# Some faults hide others, so a run that has many to choose from goes without some.
-_INTENSITIES = (0, 1, 1, 2)
-_FEW_FAULTS = 4
-_INTENSITY_OF_FEW = 3
+_FEW_FAULTS, _FEW_JOBS = 4, 12
+FIERCE = 3
 
 
 def faults_named(names: str | Collection[str]) -> tuple[Fault, ...]:
@@ -56,17 +54,24 @@ def faults_named(names: str | Collection[str]) -> tuple[Fault, ...]:
     return tuple(fault for fault in Fault if fault in wanted or "all" in wanted)
 
 
+def intensities(faults: Collection[Fault], seed: int, jobs: int) -> dict[Fault, int]:
+    """By how much each fault's chances are multiplied in one run."""
+    if len(faults) <= _FEW_FAULTS:
+        return dict.fromkeys(faults, FIERCE)
+    # Some faults hide others, so each of many small runs goes without some.
+    luck, choices = Random(f"{seed} intensities"), (0, 1, 1, 2) if jobs <= _FEW_JOBS else (1, 2)
+    return {fault: luck.choice(choices) for fault in faults}
+
+
 class Dice:
     """With `only`, exactly the chances of those names come up."""
 
-    def __init__(self, seed: int, faults: Collection[Fault], only: Collection[str] | None) -> None:
-        self._seed = seed
+    def __init__(
+        self, seed: int, intensity: Mapping[Fault, int], only: Collection[str] | None
+    ) -> None:
+        self._seed, self._intensity = seed, intensity
         self._only = None if only is None else frozenset(only)
         self._rolls: Counter[tuple[Fault, str]] = Counter()
-        luck, few = Random(f"{seed} intensities"), len(faults) <= _FEW_FAULTS
-        self._intensity = {
-            f: _INTENSITY_OF_FEW if few else luck.choice(_INTENSITIES) for f in faults
-        }
         self.resting = False
         self.struck: dict[str, Fault] = {}
 

@@ -18,6 +18,8 @@ from yarnsm.records import Resource
 from yarnsm.simulation.dice import Fault
 from yarnsm.simulation.workload import Job, Workload
 
+_MOST_BEATS = 1_000_000
+
 Invariant = Callable[[Cluster], object]
 """It is broken if it raises AssertionError or returns False."""
 
@@ -28,7 +30,8 @@ class Plan:
     jobs: Mapping[str, Job]
     """By name, in order of arrival."""
     nodes: Sequence[Resource]
-    faults: Collection[Fault]
+    faults: Mapping[Fault, int]
+    """With their intensities."""
     scheduler: Callable[[], Scheduler]
     settings: Settings
     charts: Sequence[Chart[Any, Any]]
@@ -43,6 +46,11 @@ def settings_for(work: Workload, changes: Mapping[str, Any]) -> Settings:
         raise YarnsmError(f"no setting is named {min(unknown)!r}")
     stock = Settings()
     beat = attrs.evolve(stock, **changes).heartbeat_interval
+    if (longest := max(job.length for job in work.jobs)) > _MOST_BEATS * beat:
+        raise YarnsmError(
+            f"a job lasts {longest // 1000:,} s, which is more than {_MOST_BEATS:,} heartbeats of "
+            f"{beat:,} ms; make the heartbeat longer"
+        )
     largest = reduce(Resource.maximum, work.sizes, stock.maximum_allocation)
     ours: dict[str, Any] = {
         "master_expiry": 15 * beat,

@@ -32,7 +32,7 @@ def check_for_leaks(world: World) -> None:
     job = next(iter(plan.jobs.values()), None)
     if job is None or (granted := _granted(world, job.user, job.queue, unit, room)) in (None, room):
         return
-    fresh = World(evolve(plan, jobs={}, faults=()))
+    fresh = World(evolve(plan, jobs={}, faults={}))
     fresh.run()
     expected = _granted(fresh, job.user, job.queue, unit, room)
     if granted is not None and expected is not None and granted < expected:

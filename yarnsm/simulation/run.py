@@ -19,7 +19,7 @@ from yarnsm.errors import YarnsmError
 from yarnsm.hosting import FifoScheduler, Scheduler, hadoop_log
 from yarnsm.machine import Chart
 from yarnsm.records import Resource
-from yarnsm.simulation.dice import faults_named
+from yarnsm.simulation.dice import faults_named, intensities
 from yarnsm.simulation.plan import Invariant, Plan, settings_for
 from yarnsm.simulation.probe import check_for_leaks
 from yarnsm.simulation.result import Failure, Result, summarise
@@ -75,7 +75,7 @@ def simulate(
             seed=seed,
             jobs={f"job{number}": job for number, job in enumerate(load.jobs, start=1)},
             nodes=load.nodes,
-            faults=kinds,
+            faults=intensities(kinds, seed, len(load.jobs)),
             scheduler=scheduler or partial(FifoScheduler, sorted({j.queue for j in load.jobs})),
             settings=settings_for(load, settings or {}),
             charts=charts,

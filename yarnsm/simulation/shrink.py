@@ -8,7 +8,7 @@ from typing import TypeVar
 from attrs import evolve
 
 from yarnsm.simulation.checks import LIVENESS
-from yarnsm.simulation.dice import Fault
+from yarnsm.simulation.dice import FIERCE, Fault
 from yarnsm.simulation.plan import Plan
 from yarnsm.simulation.world import World
 
@@ -29,12 +29,13 @@ class Shrinker:
         smallest = self._reduce()
         # Faults that only set each other's timing can't be taken out one by one. Other luck with
         # the same kinds of fault often gets there more directly.
-        plan, kinds = smallest.plan, set(smallest.dice.struck.values())
-        kinds.update(filter(smallest.dice.allows, (Fault.DELAY, Fault.SLOW_STORE)))
+        plan = smallest.plan
+        holding = filter(smallest.dice.allows, (Fault.DELAY, Fault.SLOW_STORE))
+        faults = dict.fromkeys(holding, 1) | dict.fromkeys(smallest.dice.struck.values(), FIERCE)
         for other in range(1, 1 + _OTHER_SEEDS):
             if len(smallest.dice.struck) <= _FEW_ENOUGH:
                 break
-            if self._try(evolve(plan, seed=plan.seed + other, faults=sorted(kinds), only=None)):
+            if self._try(evolve(plan, seed=plan.seed + other, faults=faults, only=None)):
                 smallest = min(smallest, self._reduce(), key=lambda world: len(world.dice.struck))
         return smallest
 

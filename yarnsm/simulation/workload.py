@@ -45,6 +45,11 @@ class Job:
     max_attempts: int = 2
     keeps_containers: bool = False
 
+    @property
+    def length(self) -> int:
+        """How long it takes if it never has to wait."""
+        return max([self.duration, *(task.after + task.duration for task in self.tasks)])
+
 
 @frozen
 class Workload:
