@@ -33,6 +33,7 @@ def test_a_scheduler_that_leaks_containers_is_caught():
     assert failure.invariant == "nothing is left behind"
     assert "the scheduler has leaked" in failure.message
     assert (failure.jobs, failure.nodes, failure.faults) == (1, 1, 1)
+    assert any(line.endswith("-> KILLED on KILL") for line in failure.trace)
 
 
 def test_a_scheduler_that_starves_an_application_is_caught():

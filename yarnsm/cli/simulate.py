@@ -27,10 +27,16 @@ def _load(ctx: click.Context, param: click.Parameter, value: Any) -> object:
 @click.option("--seed", type=int, default=0, metavar="N", help="The first seed.  [default: 0]")
 @click.option("--runs", type=int, default=1, metavar="N", help="Run N seeds.  [default: 1]")
 @click.option(
-    "--apps", type=int, metavar="N", help=f"[default: {DEFAULT_APPS}, or all in the workload]"
+    "--apps",
+    type=int,
+    metavar="N",
+    help=f"Run N applications.  [default: {DEFAULT_APPS}, or all in the workload]",
 )
 @click.option(
-    "--nodes", type=int, metavar="N", help=f"[default: {DEFAULT_NODES}, or those in the workload]"
+    "--nodes",
+    type=int,
+    metavar="N",
+    help=f"Use N nodes.  [default: {DEFAULT_NODES}, or those in the workload]",
 )
 @click.option(
     "--workload",
@@ -46,7 +52,10 @@ def _load(ctx: click.Context, param: click.Parameter, value: Any) -> object:
     help="Faults from the list below, with commas between.  [default: all]",
 )
 @click.option(
-    "--scheduler", metavar="MODULE:CLASS", callback=_load, help="[default: first in, first out]"
+    "--scheduler",
+    metavar="MODULE:CLASS",
+    callback=_load,
+    help="A scheduler of your own.  [default: first in, first out]",
 )
 @click.option(
     "--invariant",

@@ -19,6 +19,7 @@ from yarnsm.hosting import (
 )
 from yarnsm.records import Resource
 from yarnsm.simulation.checks import LEFTOVERS
+from yarnsm.simulation.trace import ENDED_CONTAINERS
 from yarnsm.simulation.workload import SMALLEST
 from yarnsm.simulation.world import World
 
@@ -40,7 +41,7 @@ def check_for_leaks(world: World) -> None:
             f"the scheduler has leaked: it fills the idle cluster with {granted} containers "
             f"of {unit}, and a new one fills it with {expected}"
         )
-        world.checks.fail(LEFTOVERS, message, variety="leak")
+        world.checks.fail(LEFTOVERS, message, ENDED_CONTAINERS, variety="leak")
 
 
 def _granted(world: World, user: str, queue: str, unit: Resource, wanted: int) -> int | None:

@@ -65,7 +65,7 @@ def read_workload(*paths: str | os.PathLike[str]) -> Workload:
             "no application is submitted or runs in these logs, with a time that can be read; "
             "a workload needs the ResourceManager's log"
         )
-    sizes, hosts = _read_sizes(paths)
+    sizes, hosts = _read_sizes(paths, notes)
     start = min(_arrival(each) for each in recorded.values())
     in_order = sorted(recorded.items(), key=lambda item: (_arrival(item[1]), item[0]))
     jobs = [_job(each, start, sizes, _owner(ledger, id)) for id, each in in_order]
@@ -166,9 +166,12 @@ def _owner(ledger: Ledger, id: ApplicationId) -> dict[str, str]:
     return {name: value for each in details for name, value in each.fields if value}
 
 
-def _read_sizes(paths: Paths) -> tuple[dict[ContainerId, Resource], dict[str, Resource]]:
+def _read_sizes(
+    paths: Paths, notes: list[str]
+) -> tuple[dict[ContainerId, Resource], dict[str, Resource]]:
     containers: dict[ContainerId, Resource] = {}
     hosts: dict[str, Resource] = {}
+    most_vcores = 0
     for text in _texts(paths):
         for pattern in _CONTAINER_SIZES:
             for id, memory, vcores in pattern.findall(text):
@@ -178,8 +181,13 @@ def _read_sizes(paths: Paths) -> tuple[dict[ContainerId, Resource], dict[str, Re
         for host, *amounts in _OCCUPIED.findall(text):
             used_memory, used_vcores, free_memory, free_vcores = map(int, amounts)
             hosts.setdefault(host, Resource(used_memory + free_memory, used_vcores + free_vcores))
+            if free_vcores < 0:
+                most_vcores = max(most_vcores, used_vcores)
         for host, memory, vcores in _REGISTERED.findall(text):
             hosts[host] = Resource(int(memory), int(vcores))
+    if most_vcores:  # as the CapacityScheduler does by default
+        hosts = {host: size.maximum(Resource(0, most_vcores)) for host, size in hosts.items()}
+        notes.append(f"the real scheduler overbooked vcores, so nodes get at least {most_vcores}")
     return containers, {host: size for host, size in hosts.items() if SMALLEST.fits_in(size)}
 
 

@@ -7,12 +7,16 @@ from collections.abc import Hashable
 from itertools import count
 from typing import TYPE_CHECKING, NamedTuple
 
+from yarnsm.lifecycles import container
 from yarnsm.machine import Step
 from yarnsm.records import ApplicationAttemptId, ApplicationId, ContainerId
 
 if TYPE_CHECKING:
     from yarnsm.simulation.world import World
 
+ENDED_CONTAINERS = "ended containers"
+"""A subject that is no one entity."""
+_CONTAINER_ENDINGS = container.CHART.table.final_states
 _REMEMBERED = 20_000
 _STEPS_SHOWN = 8
 _FAULTS_SHOWN = 20
@@ -56,6 +60,8 @@ def _concerns(entry: _Entry, subject: Hashable, host: str | None) -> bool:
     id = entry.what.id
     if subject is None:
         return entry.host is None
+    if subject == ENDED_CONTAINERS:
+        return entry.what.machine == "container" and entry.what.target in _CONTAINER_ENDINGS
     if isinstance(subject, ContainerId):
         return id == subject
     if not isinstance(id, ApplicationId | ApplicationAttemptId | ContainerId):
