@@ -2,8 +2,8 @@
 
 import pytest
 
+from examples import test_scheduler as example
 from examples.own_scheduler import FairShare
-from examples.test_scheduler import SpreadMasters, masters_are_spread
 from tests.simulation import schedulers
 from yarnsm import app, attempt, container, node
 from yarnsm.hosting import MemoryStore, Snapshot
@@ -71,9 +71,13 @@ def test_an_error_names_the_schedulers_own_line():
     assert "(at schedulers.py:" in failure.message
 
 
-@pytest.mark.parametrize("scheduler", [FairShare, SpreadMasters, schedulers.Greedy])
+@pytest.mark.parametrize("scheduler", [FairShare, schedulers.Greedy])
 def test_a_sound_scheduler_passes(scheduler):
     assert simulate(scheduler, runs=6).failure is None
+
+
+def test_the_example_passes():
+    example.test_spread_masters()
 
 
 def test_a_scheduler_that_holds_back_on_purpose_has_not_leaked():
@@ -88,7 +92,7 @@ def test_ones_own_invariant_may_assert_or_return_false():
     def no_second_attempts(cluster):
         return all(id.attempt_id == 1 for id in cluster.attempts)
 
-    failure = failure_of(invariants=[masters_are_spread])
+    failure = failure_of(invariants=[example.masters_are_spread])
     assert (failure.invariant, failure.jobs) == ("masters_are_spread", 2)
     with pytest.raises(BrokenInvariantError, match=r"seed \d+ .*no_second_attempts"):
         simulate(runs=30, invariants=[no_second_attempts]).check()
