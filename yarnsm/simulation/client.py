@@ -34,6 +34,7 @@ if TYPE_CHECKING:
     from yarnsm.simulation.worker import Worker
     from yarnsm.simulation.world import World
 
+_START_UP = 100
 _WRONG_QUEUE = 0.02
 _TOO_EAGER = 0.05
 _TRIES_THAT_COUNT = 20
@@ -104,12 +105,12 @@ class Client:
         attempt_id: ApplicationAttemptId,
         worker: Worker | None = None,
         on_exit: Callable[[int], object] = lambda code: None,
-        **timing: int,
+        start_up: int = _START_UP,
     ) -> Master:
         master = Master(self._world, self, attempt_id, worker, on_exit)
         if self.master is None or self.master.attempt_id <= attempt_id:
             self.master = master
-        master.start(**timing)
+        master.start(start_up)
         return master
 
     def expect_work(self, task: int | None, length: int) -> None:
@@ -143,7 +144,7 @@ class Client:
             Fault.MISUSE, f"{self.name} in {step.target}", _TOO_EAGER
         ):
             self._world.trace.fault(f"{self.name}'s master does not wait for LAUNCHED")
-            self.start_master(attempt_id, delay=0)
+            self.start_master(attempt_id, start_up=0)
 
     def _leave_if_over(self) -> None:
         if self.submitted and self.outcome is not None:

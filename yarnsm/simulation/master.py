@@ -36,7 +36,6 @@ if TYPE_CHECKING:
     from yarnsm.simulation.worker import Worker
     from yarnsm.simulation.world import World
 
-_START_UP = 100
 _UNUSED = 0.02
 # The largest size that may be asked for falls while the largest nodes are away.
 _PASSING = StoppedError, StoreError, InvalidResourceRequestError
@@ -70,7 +69,7 @@ class Master:
         self._unasked: deque[int] = deque()
         self._asked: dict[int, deque[_Assignment]] = defaultdict(deque)
 
-    def start(self, delay: int = _START_UP) -> None:
+    def start(self, delay: int) -> None:
         self._world.agenda.after(delay, self._beat)
 
     def exit(self, code: int) -> None:

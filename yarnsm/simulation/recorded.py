@@ -162,7 +162,7 @@ def _masters(recorded: _Recorded) -> Iterator[ContainerId]:
 
 
 def _owner(ledger: Ledger, id: ApplicationId) -> dict[str, str]:
-    details = (each for each in ledger.details.get(str(id), ()))
+    details = ledger.details.get(str(id), ())
     return {name: value for each in details for name, value in each.fields if value}
 
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from attrs import evolve
 
@@ -83,9 +83,9 @@ class Shrinker:
                     start += size
             size = min(size // 2, len(items))
 
-    def _with(self, **changes: object) -> Plan:
+    def _with(self, **changes: Any) -> Plan:
         changes.setdefault("only", list(self._best.dice.struck))
-        return evolve(self._best.plan, **changes)  # type: ignore[arg-type]
+        return evolve(self._best.plan, **changes)
 
     def _try(self, plan: Plan) -> bool:
         if self._actions_left <= 0:
