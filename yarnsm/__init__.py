@@ -67,6 +67,7 @@ _SUBPACKAGES = (
     "records",
     "replay",
     "reports",
+    "simulation",
     "wire",
 )
 
