@@ -57,10 +57,12 @@ def outlasts(stamp: str | None, application: History) -> bool:
 
 def outlived(case: Case, application: Application | None) -> Iterator[Finding]:
     """The attempts and containers that were still alive long after their application."""
-    ends = {life.uptime: _end_of(life) for life in case.lives if life.steps[-1].id == case.id}
-    for life in case.lives:
+    suspects = [life for life in case.lives if _may_outlive(life.steps[-1], case)]
+    owners = (life for life in case.lives if life.steps[-1].id == case.id)
+    ends = {life.uptime: _end_of(life) for life in owners} if suspects else {}
+    for life in suspects:
         last = life.steps[-1]
-        if last.id == case.id or not life.state or not life.uptime or last.target == "RESERVED":
+        if not life.state or not life.uptime:
             continue
         alive = last.stamp if _has_ended(last) else life.uptime.last_heard
         if (late := _lateness(life, alive, ends.get(life.uptime), application)) > GRACE:
@@ -106,6 +108,12 @@ def waited(life: History) -> float | None:
     if life.uptime is None or life.state is None:
         return None
     return seconds_between(life.steps[-1].stamp, life.uptime.last_heard)
+
+
+def _may_outlive(last: Transition, case: Case) -> bool:
+    if last.machine == "attempt":
+        return last.target not in ENDINGS
+    return last.id != case.id and last.target != "RESERVED"
 
 
 def _lateness(

@@ -151,8 +151,10 @@ def _unfinished(story: Story, stuck_after: float) -> Reason | None:
 
 def _task_failures(story: Story) -> Iterator[Reason]:
     """One for each kind, the commonest first."""
-    masters = {master_of(story, id) for id in failed_attempts(story)}
-    failures = [reason for id, reason in container_failures(story) if id not in masters]
+    failed = dict(container_failures(story))
+    for attempt in failed_attempts(story) if failed else ():
+        failed.pop(master_of(story, attempt) or "", None)
+    failures = list(failed.values())
     for kind, count in Counter(reason.kind for reason in failures).most_common():
         reason = next(reason for reason in failures if reason.kind == kind)
         more = f". {count - 1:,} more of its containers ended the same way"

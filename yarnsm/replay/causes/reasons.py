@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from functools import cache, lru_cache
 from typing import NamedTuple, Self
 
@@ -81,20 +81,21 @@ def plainly(rule: Rule, *proofs: Proof, who: str = "", status: int | None = None
 
 
 def by_words(
-    rules: Iterable[Rule], details: Sequence[Detail], who: str = "", status: int | None = None
+    rules: Sequence[Rule], details: Sequence[Detail], who: str = "", status: int | None = None
 ) -> tuple[Rule, Reason] | None:
     """The first rule whose words are in the first of these diagnostics that any rule knows."""
-    rules = [r for r in rules if r.says and status in (None, *SIGNALS, *r.statuses)]
+    vague = status is None or status in SIGNALS
     for detail in details:
         text = _text(detail)
         for rule in rules:
-            if found := _pattern(rule.says).search(text):
+            applies = vague or status in rule.statuses
+            if applies and rule.says and (found := _pattern(rule.says).search(text)):
                 index = text.count("\n", 0, found.start())
                 return rule, _quoting(rule, detail, text, index, who, status)
     return None
 
 
-def recognised(rules: Iterable[Rule], details: Sequence[Detail]) -> Reason | None:
+def recognised(rules: Sequence[Rule], details: Sequence[Detail]) -> Reason | None:
     found = by_words(rules, details)
     return found and found[1]
 

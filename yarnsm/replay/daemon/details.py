@@ -97,7 +97,7 @@ SAVING = (
 
 BRIEF = (
     Message("appId=application_", _SUMMARY, _summary),
-    Message("STARTUP_MSG: ", re.compile(r"STARTUP_MSG: *$"), _last_heard),
+    Message(" STARTUP_MSG:", re.compile(r"STARTUP_MSG: *$"), _last_heard),
     detail("standby", "Transitioning to ", "Transitioning to standby state"),
     detail(
         "submitted",

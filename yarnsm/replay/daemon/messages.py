@@ -20,11 +20,12 @@ _STATE_CHANGE = " State change from "
 _TRANSITIONED = "ransitioned from "
 _CANT_HANDLE = "an't handle this event at current state"
 _INVALID_EVENT = "Invalid event"
-_BANNER = "STARTUP_MSG: "
 
 # Some layouts put more after the message, but never a bare word.
 _MOVE = r"from (\w++) to (\w++)(?: on event ?= ?(\w++))?(?! *\w)"
 _AT_STATE = r"Invalid event: (?P<event>\w+) at (?P<state>\w+)"
+_STARTING = re.compile(r"STARTUP_MSG: Starting (\w+)")
+_BANNER_FIELD = re.compile(r"STARTUP_MSG: +(host|version) = ([\w.+-]+)")
 _DISPATCHED = re.compile(rf"Processing (?:event for )?({APP}|{ATTEMPT}|{CONTAINER}) of type (\w+)")
 
 
@@ -126,12 +127,12 @@ MESSAGES = (
         "node",
         r"Invalid event (?P<event>\w+) on Node +(?P<id>\S+:-?\d+)(?: oldState (?P<state>\w+))?",
     ),
-    Message(_BANNER, re.compile(r"STARTUP_MSG: Starting (\w+)"), _started, continues=True),
-    Message(
-        _BANNER,
-        re.compile(r"STARTUP_MSG: +(host|version) = ([\w.+-]+)"),
-        _banner_field,
-        continues=True,
+    Message("STARTUP_MSG: Starting ", _STARTING, _started, continues=True),
+    # Each needle spells out its field, to pass by the class path. A paste may lose the spaces.
+    *(
+        Message(f"STARTUP_MSG:{spaces}{field} = ", _BANNER_FIELD, _banner_field, continues=True)
+        for spaces in (" ", "   ")
+        for field in ("host", "version")
     ),
     Message(
         "Transitioning to ",
