@@ -57,9 +57,11 @@ def squeeze_nuls(data: bytes) -> bytes:
 
     A NUL after every letter is UTF-16 in an 8-bit file, which PowerShell's `>>` makes. None stays.
     """
-    if b"\0" not in data:
+    if (start := data.find(b"\0")) < 0:
         return data
-    return _WIDE_RUN.sub(lambda run: run[0][1::2], _NULS.sub(b"\0", data))
+    end = data.rfind(b"\0") + 1  # the patterns are slow, so they get only the part that has any
+    between = _WIDE_RUN.sub(lambda run: run[0][1::2], _NULS.sub(b"\0", data[start:end]))
+    return b"".join((data[:start], between, data[end:]))
 
 
 def without_colour(data: bytes) -> bytes:
