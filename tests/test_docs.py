@@ -1,0 +1,83 @@
+"""The README, the docs and the examples run as they are written."""
+
+import os
+import re
+import shlex
+import subprocess
+import sys
+from operator import attrgetter
+from pathlib import Path
+
+import pytest
+
+import yarnsm
+
+ROOT = Path(__file__).parents[1]
+PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+EXAMPLES = {
+    "held.py": "HELD shows as SUBMITTED",
+    "own_scheduler.py": "root may not submit applications",
+    "raw_events.py": "Final-State : SUCCEEDED",
+    "restart.py": "after: RUNNING with 1 container(s)",
+    "shell_commands.py": "second try worked",
+    "with_asyncio.py": "idler KILLED",
+}
+
+
+def blocks(page, language):
+    text = page.read_text(encoding="utf-8")
+    return re.findall(rf"^```{language}\n(.*?)^```", text, re.MULTILINE | re.DOTALL)
+
+
+def run(command, folder):
+    path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
+    environment = {**os.environ, "PATH": path}
+    return subprocess.run(
+        command, cwd=folder, env=environment, capture_output=True, encoding="utf-8", timeout=600
+    )
+
+
+@pytest.mark.parametrize("page", PAGES, ids=attrgetter("name"))
+def test_a_pages_commands_and_code_run(page, tmp_path):
+    printed = ""
+    for line in re.findall(r"^\$ (.*)", "".join(blocks(page, "console")), re.MULTILINE):
+        done = run(["sh", "-c", line], tmp_path)
+        # Replay exits with 1 when it finds an error, as it is meant to in the demo's CSV.
+        found_errors = done.returncode == 1 and "replay" in shlex.split(line) and not done.stderr
+        assert done.returncode == 0 or found_errors, f"{line}\n{done.stderr}"
+        printed += done.stdout
+    done = run([sys.executable, "-c", "\n".join(blocks(page, "python"))], tmp_path)
+    assert done.returncode == 0, done.stderr
+    printed = " ".join((printed + done.stdout).split())
+    for line in "".join(blocks(page, "output")).splitlines():
+        assert " ".join(line.removesuffix("...").split()) in printed
+
+
+@pytest.mark.parametrize("page", PAGES, ids=attrgetter("name"))
+def test_a_pages_links_lead_somewhere(page):
+    text = re.sub(r"```.*?```", "", page.read_text(encoding="utf-8"), flags=re.DOTALL)
+    for target in re.findall(r'(?:\]\(|src=")(?!https?:)([^)"]+)', text):
+        name, _, anchor = target.partition("#")
+        linked = page.parent / name if name else page
+        assert linked.exists(), target
+        if anchor:
+            headings = re.findall(r"^#+ (.*)", linked.read_text(encoding="utf-8"), re.MULTILINE)
+            assert anchor in [re.sub(r"[^\w -]", "", h).lower().replace(" ", "-") for h in headings]
+
+
+@pytest.mark.parametrize("example", sorted(ROOT.glob("examples/[!t]*.py")), ids=attrgetter("name"))
+def test_an_example_runs(example, tmp_path):
+    done = run([sys.executable, example], tmp_path)
+    assert done.returncode == 0, done.stderr
+    assert EXAMPLES[example.name] in done.stdout
+
+
+def test_the_rmapp_table_has_every_method_and_only_real_names(shared):
+    table = (ROOT / "docs/reports.md").read_text(encoding="utf-8").partition("## RMApp")[2]
+    interface = (shared / "spec/RMApp.java.txt").read_text(encoding="utf-8")
+    methods = re.findall(r"^  [A-Za-z][^(=]* (\w+)\(", interface, re.MULTILINE)
+    assert len(methods) > 40
+    assert [method for method in methods if f"`{method}`" not in table] == []
+    job = yarnsm.MemoryHost().submit("job")
+    for path in re.findall(r"`app\.([\w.]+)`", table):
+        attrgetter(path)(job)
