@@ -79,7 +79,9 @@ def test_doubts_go_to_standard_error():
         ([APP], f"{APP} is not in these logs"),
         (["application_12"], "expected the form application_1700000000000_0001"),
         (["word-count"], "is not a YARN id"),
-        (["localhost"], "did you mean localhost:"),
+        (["localhost:1"], "did you mean localhost:"),
+        (["application_"], "could be any of 3"),
+        (["0002", "--status"], "only a container has a status"),
         ([APP, "--at", "noon"], "'noon' is not a time"),
         ([APP, "--at", "9" * 30], "is not a time"),
         ([APP, "--status"], "only a container has a status"),
@@ -92,6 +94,11 @@ def test_bad_input(arguments, cause):
     assert cause in result.stderr
 
 
-def test_a_job_id_or_the_wrong_daemons_log_gets_a_hint(failed):
-    assert f"did you mean {failed}?" in run(failed.replace("application", "job"), SAMPLE).stderr
+def test_a_unique_part_of_an_id_will_do(failed):
+    for part in (failed[-4:], failed.replace("application", "job")):
+        assert run(part, SAMPLE).stdout == run(failed, SAMPLE).stdout != ""
+    assert "Node-Id : localhost:" in run("localhost", SAMPLE).stdout
+
+
+def test_the_wrong_daemons_log_gets_a_hint(failed):
     assert "needs the ResourceManager's" in run(failed, SAMPLE / "nodemanager.log").stderr

@@ -48,8 +48,9 @@ def command(
 ) -> None:
     """Build the report of an application, attempt, container or node from logs.
 
-    A PATH is anything that `yarnsm replay` reads. From an engine's event log the report is exact.
-    From any other, what the log doesn't show stays unset, and reads N/A.
+    A unique part of the ID will do, and a PATH is anything that `yarnsm replay` reads. From an
+    engine's event log the report is exact. From any other, what the log doesn't show stays unset,
+    and reads N/A.
     """
     if kind == "proto" and sys.stdout.isatty():
         raise click.UsageError("protobuf is not for a terminal; redirect the output")

@@ -16,16 +16,15 @@ from yarnsm.engine.rerun import Rerun
 from yarnsm.errors import YarnsmError
 from yarnsm.lifecycles.inputs import YarnEntity
 from yarnsm.machine import Outcome, Step
-from yarnsm.replay.bare.json_objects import is_remark
 from yarnsm.replay.bare.walk import UNKNOWN, walk
 from yarnsm.replay.engine_details import details_at
+from yarnsm.replay.engine_lines import engine_lines
 from yarnsm.replay.ledger import Ledger
 from yarnsm.replay.races import known_race
 from yarnsm.replay.records import History, Refusal, Start, Transition, Uptime
 from yarnsm.replay.result import SEVERITIES, Finding, Severity
 from yarnsm.replay.rules import Fault, Rules
 from yarnsm.replay.sources import Pipe, RefusedError, Source, UnreadableError
-from yarnsm.replay.sources.text import text_lines
 
 
 def check_engine_log(source: Source, ledger: Ledger) -> None:
@@ -55,9 +54,7 @@ def check_engine_log(source: Source, ledger: Ledger) -> None:
 def _entries(
     source: Source, ledger: Ledger
 ) -> Iterator[tuple[int, Header | RecordedInput | RecordedStep]]:
-    for line, text in enumerate(text_lines(source.blocks()), start=1):
-        if not (text := text.strip("\0\ufeff \t\r\n")) or is_remark(text):
-            continue
+    for line, text in engine_lines(source):
         try:
             entry = read_line(text)
         except (YarnsmError, TypeError, ValueError) as error:  # Settings checks its own fields

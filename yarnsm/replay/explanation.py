@@ -22,6 +22,12 @@ from yarnsm.replay.timeline import clock_errors, timeline
 from yarnsm.replay.times import in_words
 from yarnsm.replay.wanted import Wanted
 
+_NO_ID = Cause(
+    kind=causes.UNKNOWN,
+    summary="These diagnostics name no id, so they may be about anything.",
+    advice="Paste the lines above them too, or fetch the ResourceManager's log.",
+)
+
 
 def explain(
     id: object,
@@ -56,6 +62,9 @@ def explain_with(id: str, paths: Iterable[str | os.PathLike[str]], options: Opti
     if not ids and ledger.refusals:
         first, *others = causes.unnamed_events(ledger.refusals.values())
         return Explanation(id=wanted.text, state=None, cause=first, notes=(*others,), timeline=())
+    if not ids and ledger.unnamed:
+        cause = causes.unnamed_cause(ledger.unnamed)
+        return Explanation(id=wanted.text, state=None, cause=cause, notes=(_NO_ID,), timeline=())
     if not ids:
         raise YarnsmError(ledger.why_nothing())
     return explanation_of(wanted.among(ids), ledger)

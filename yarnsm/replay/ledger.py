@@ -13,7 +13,7 @@ from yarnsm.replay.delays import STAGES, Delays
 from yarnsm.replay.ids import owner_of
 from yarnsm.replay.options import Options
 from yarnsm.replay.printable import printable
-from yarnsm.replay.records import Detail, History, Refusal
+from yarnsm.replay.records import UNNAMED, Detail, History, Refusal
 from yarnsm.replay.result import Finding, Input, Result
 from yarnsm.replay.sources.errors import DamagedError, UnreadableError, stop_if_refused
 from yarnsm.replay.sources.source import Source
@@ -38,6 +38,8 @@ class Ledger:
         self.histories: dict[str, list[History]] = defaultdict(list)
         """The lives of each id that `options.keep` picks."""
         self.details: dict[str, list[Detail]] = defaultdict(list)
+        self.unnamed: list[Detail] = []
+        """The first few diagnostics that name no entity."""
         self.cases = Cases()
         self.delays = Delays()
         self.refusals: dict[tuple[str, int], Refusal] = {}
@@ -75,6 +77,9 @@ class Ledger:
             self.options.on_transition(step)
 
     def note(self, detail: Detail) -> None:
+        if detail.id == UNNAMED:
+            self.unnamed += [detail][: _MOST_ALIKE - len(self.unnamed)]
+            return
         if detail.kind == "summary":
             self.applications.summarise(detail)
         elif detail.kind in ("submitted", "accepted"):

@@ -13,6 +13,8 @@ from attrs import define, field
 
 NOTICE = ""
 """The id of a detail that is about its whole daemon, as a `Start` is."""
+UNNAMED = "?"
+"""The id of pasted diagnostics that don't say whose they are."""
 
 
 class Transition(NamedTuple):

@@ -22,6 +22,7 @@ SEVERITIES: Mapping[str, Severity] = {
     "damaged-file": "warning",
     "unread-row": "warning",
     "unread-line": "note",
+    "unread-time": "note",
     "repeated-line": "note",
 }
 """Every kind of finding, and the severity that it has as a rule."""

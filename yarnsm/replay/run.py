@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-import re
 from collections.abc import Callable, Iterable
 from functools import partial
 from typing import Any
@@ -16,16 +15,13 @@ from yarnsm.replay.daemon.check import check_daemon_logs
 from yarnsm.replay.daemon.chunks import Log
 from yarnsm.replay.daemon.layout import Layout, detect_layout
 from yarnsm.replay.daemon.scan import scan
+from yarnsm.replay.engine_lines import has_engine_header
 from yarnsm.replay.ledger import Ledger
 from yarnsm.replay.options import STUCK_AFTER, Options
 from yarnsm.replay.result import Result
 from yarnsm.replay.sources import Source, UnreadableError, discover
-from yarnsm.replay.sources.source import SMALL_BLOCK
 
 Check = Callable[[Ledger], None]
-
-# Known here by sight, because importing the engine takes longer than checking most logs.
-_ENGINE_HEADER = re.compile(rb'^[ \t]*\{.*"format" *: *"yarnsm-event-log"', re.MULTILINE)
 
 
 def replay(
@@ -77,7 +73,7 @@ def _recognise(source: Source) -> Layout | Check:
     """The layout of a daemon log, or the function that checks an event log."""
     head = b""
     for head in source.heads():
-        if _ENGINE_HEADER.search(head, 0, SMALL_BLOCK):
+        if has_engine_header(head):
             from yarnsm.replay.engine_log import check_engine_log
 
             return partial(check_engine_log, source)

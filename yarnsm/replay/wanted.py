@@ -32,6 +32,9 @@ class Wanted:
             return owner.startswith(self._family) or self._part in id.lower()
         return self._part in id.lower() or self._part in owner or owner.endswith(self._numbers)
 
+    def is_in(self, ids: Collection[str]) -> bool:
+        return any(self._part in id.lower() for id in ids)
+
     def among(self, ids: Collection[str]) -> str:
         if self.text in ids:
             return self.text

@@ -7,12 +7,7 @@ import pytest
 from tests.replay.logs import APP, ATTEMPT, CONTAINER, NODE, banner, log, moves, record, running_app
 from yarnsm import YarnsmError
 from yarnsm.records import ApplicationId, ApplicationReport, Resource
-from yarnsm.replay.options import Options
-from yarnsm.replay.records import Detail
 from yarnsm.replay.reporting import report
-from yarnsm.replay.reporting.nodes import node_report
-from yarnsm.replay.reporting.story import Story
-from yarnsm.replay.run import read_logs
 
 TEN_O_CLOCK = 1_709_287_200_000
 """When the made-up logs begin, if they are in UTC."""
@@ -134,12 +129,11 @@ def test_a_node_that_returned():
 
 
 def test_a_nodes_registration_gives_its_size_and_address():
-    ledger = read_logs([saved(moves("node", "NEW RUNNING"))], Options(keep=bool))
     text = (
-        "from node w(cmPort: 8041 httpPort: 8042) registered with capability: <memory:8, vCores:2>"
+        "NodeManager from node w(cmPort: 8041 httpPort: 8042) registered with capability: "
+        f"<memory:8, vCores:2>, assigned nodeId {NODE}"
     )
-    ledger.details[NODE].append(Detail(1, "log", None, "registered", NODE, (), text))
-    told = node_report(Story(ledger, None, None), NODE)
+    told = report(NODE, saved([record("Tracker", text)], moves("node", "NEW RUNNING")))
     assert (told.http_address, told.capability) == ("worker-1.example.com:8042", Resource(8, 2))
 
 

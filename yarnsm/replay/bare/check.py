@@ -7,14 +7,16 @@ plausible reading is followed at once, those that fall far behind are dropped, a
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from itertools import chain
 
 from yarnsm.errors import YarnsmError
 from yarnsm.releases import MACHINES, machine_named
+from yarnsm.replay.bare.clock import Clock
 from yarnsm.replay.bare.readings import Reading, readings_of
 from yarnsm.replay.bare.rows import BadRow, Row, RowReader
 from yarnsm.replay.ledger import Ledger
+from yarnsm.replay.result import Finding
 from yarnsm.replay.rules import either
 from yarnsm.replay.sources import Pipe, RefusedError, Source, UnreadableError
 
@@ -84,7 +86,7 @@ def check_bare_log(source: Source, read_rows: RowReader, ledger: Ledger) -> None
     problem, winners, line = None, [], 0
     try:
         try:
-            for row in read_rows(source.blocks()):
+            for row in _timed(read_rows(source.blocks()), source.name, ledger):
                 line = row.line
                 if contest := _enter(row, contests, source.name, ledger):
                     _announce(contest, source, ledger)
@@ -98,6 +100,25 @@ def check_bare_log(source: Source, read_rows: RowReader, ledger: Ledger) -> None
     _commit(winners, ledger)
     labels = list(dict.fromkeys(reading.label for reading in winners))
     ledger.close(source, labels, "it has no row that can be checked", problem, line + 1)
+
+
+def _timed(rows: Iterable[Row | BadRow], file: str, ledger: Ledger) -> Iterator[Row | BadRow]:
+    """The same rows, with each time in a known form or none. The first loss is noted."""
+    clock, noted = Clock(), False
+    for row in rows:
+        if isinstance(row, BadRow) or not row.stamp or (time := clock.read(row.stamp)) == row.stamp:
+            yield row
+            continue
+        if time is None and not noted:
+            noted = True
+            message = (
+                f"the time {row.stamp[:40]!r} is unknown or ambiguous, so rows like this one are "
+                "checked without theirs; write it as 2024-03-13 10:00:00"
+            )
+            ledger.findings.append(
+                Finding(kind="unread-time", file=file, line=row.line, message=message)
+            )
+        yield row._replace(stamp=time)
 
 
 def _enter(

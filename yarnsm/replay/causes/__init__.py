@@ -7,7 +7,7 @@ an application to its attempts, to their AM containers, to their nodes.
 from yarnsm.replay.causes.applications import application_cause, application_notes
 from yarnsm.replay.causes.attempts import attempt_cause, master_cause
 from yarnsm.replay.causes.containers import container_cause, container_notes, failed_containers
-from yarnsm.replay.causes.hearsay import hearsay, mentioned
+from yarnsm.replay.causes.hearsay import hearsay, mentioned, unnamed_cause
 from yarnsm.replay.causes.nodes import node_cause, node_notes
 from yarnsm.replay.causes.reasons import UNKNOWN
 from yarnsm.replay.causes.refusals import after_invalid_event, invalid_events, unnamed_events
@@ -30,5 +30,6 @@ __all__ = [
     "mentioned",
     "node_cause",
     "node_notes",
+    "unnamed_cause",
     "unnamed_events",
 ]

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from yarnsm.replay.causes.containers import container_reason, node_of
+from yarnsm.replay.causes.containers import container_reason, node_of, with_lost_directory
 from yarnsm.replay.causes.nodes import left_with
 from yarnsm.replay.causes.reasons import UNKNOWN, Reason, deepened, ending, plainly
 from yarnsm.replay.causes.story import Story
@@ -99,6 +99,7 @@ def _ending(story: Story, id: str, said: list[Detail], turn: Transition | None) 
     own = container_reason(story, master, _MASTER) if master else None
     if own and own.kind not in (ROUTINE, UNKNOWN):
         reason = _the_fuller(reason, own, has_words=bool(said))
+        reason = with_lost_directory(story, master or "", reason)
     if turn and (reason is None or reason.kind in _NODES_DOING):
         reason = _with_its_node(story, id, turn, reason)
     if reason is None:
@@ -125,7 +126,11 @@ def _the_fuller(reason: Reason | None, own: Reason, has_words: bool) -> Reason:
     if reason is None:
         return own
     agree = reason.first_link == own.first_link
-    if (agree and not has_words) or reason.kind in ("signal", "aborted", "killed-by-rm"):
+    if (agree and not has_words) or reason.kind in (
+        "signal",
+        "aborted",
+        "killed-by-rm",
+    ):
         return own.shown_by(*reason.proofs)
     return reason._replace(proofs=(*reason.proofs, *own.proofs)) if agree else reason
 

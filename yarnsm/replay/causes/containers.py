@@ -6,10 +6,19 @@ from collections.abc import Iterator
 
 from yarnsm.replay.applications import ENDINGS
 from yarnsm.replay.causes.nodes import left_with
-from yarnsm.replay.causes.reasons import SIGNALS, UNKNOWN, Reason, deepened, ending, plainly
+from yarnsm.replay.causes.reasons import (
+    SIGNALS,
+    UNKNOWN,
+    Reason,
+    deepened,
+    ending,
+    plainly,
+    recognised,
+)
 from yarnsm.replay.causes.story import Story, nearest, notices
 from yarnsm.replay.causes.table import OWN_LOGS, ROUTINE
 from yarnsm.replay.causes.table.endings import EXPIRED, NOT_LOCALISED, PREEMPTED
+from yarnsm.replay.causes.table.errors import HEALTH
 from yarnsm.replay.consistency import stuck_for
 from yarnsm.replay.ids import attempt_of
 from yarnsm.replay.records import Detail, Transition
@@ -30,7 +39,9 @@ def container_cause(story: Story, id: str, stuck_after: float) -> Cause | None:
     reason = container_reason(story, id, _IT) or _taken_back(story, id)
     if reason is None or reason.kind == ROUTINE:
         reason = _hung(story, id, stuck_after)
-    return reason.as_cause(story.id) if reason and reason.kind != ROUTINE else None
+    if reason is None or reason.kind == ROUTINE:
+        return None
+    return with_lost_directory(story, id, reason).as_cause(story.id)
 
 
 def container_notes(story: Story, id: str) -> Iterator[Cause]:
@@ -73,6 +84,20 @@ def container_reason(story: Story, id: str, who: str) -> Reason | None:
         said = story.diagnosed(id, "not-localised") or list(filter(None, [unnamed]))
         return deepened(plainly(NOT_LOCALISED, step, who=who), said)
     return _exit(story, id, who)
+
+
+def with_lost_directory(story: Story, id: str, reason: Reason) -> Reason:
+    """Hadoop says "No space available" also where a directory can't be used for another reason."""
+    life = story.life("nm-container", id)
+    if not life or reason.kind != "disk-full":
+        return reason
+    errors = [n for n in notices(life, "disk") if not is_before(life.steps[-1].stamp, n.stamp)]
+    root = recognised(HEALTH, errors[-1:])
+    if root is None or root.kind == reason.kind:
+        return reason
+    advice = f"A directory that can't be used gives the same error as a full one. {root.advice}"
+    both = reason.due_to(root, ". Its NodeManager had found that ")
+    return both._replace(kind=reason.kind, advice=advice)
 
 
 def node_of(story: Story, id: str) -> str | None:

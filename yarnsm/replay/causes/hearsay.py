@@ -3,16 +3,18 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 
 from yarnsm.replay.cases import Case
 from yarnsm.replay.causes.attempts import diagnostics_of
-from yarnsm.replay.causes.reasons import recognised
+from yarnsm.replay.causes.reasons import UNKNOWN, Reason, deepened, ending, recognised
 from yarnsm.replay.causes.story import Story
-from yarnsm.replay.causes.table.applications import KILLS, REJECTIONS
+from yarnsm.replay.causes.table import OWN_LOGS, ROUTINE
+from yarnsm.replay.causes.table.applications import KILLS, REJECTIONS, WAITS
 from yarnsm.replay.causes.waiting import told_reason
 from yarnsm.replay.ids import ATTEMPT, CONTAINER
-from yarnsm.replay.result import Application
+from yarnsm.replay.records import Detail
+from yarnsm.replay.result import Application, Cause
 
 _KILLED = re.compile("killed by user")
 _FAILED = re.compile(r" failed (?:\d+ times|due)|Failing the application")
@@ -38,6 +40,16 @@ def _state(story: Story) -> str | None:
     ):
         return "FAILED"
     return "ACCEPTED" if told_reason(story) else None
+
+
+def unnamed_cause(said: Sequence[Detail]) -> Cause | None:
+    """What some diagnostics mean, whoever's they are."""
+    if wait := recognised(WAITS, said):
+        reason = wait.within("an application was waiting in ACCEPTED, because ")
+    else:
+        unknown = Reason(UNKNOWN, "an application reported a problem", OWN_LOGS)
+        reason = ending(said, None, "a container") or deepened(unknown, said)
+    return None if reason.kind == ROUTINE else reason.as_cause("ID")
 
 
 def mentioned(cases: Iterable[Case]) -> Iterator[str]:

@@ -66,8 +66,10 @@ def _unscheduled(story: Story, life: History, since: Transition, until: datetime
         return _no_node(story, uptime, list({s.id: s for s in _nodes_at(uptime, until)}.values()))
     if reason := told_reason(story) or _not_activated(story, life, since, until):
         return reason
-    because = "the scheduler had found no room for its AM, and these logs don't say why"
     sizes = [story.of_node(step.id).detail(step.id, "registered") for step in usable]
+    offers = dict.fromkeys(f"<{size.get('capability')}>" for size in sizes if size)
+    where = f" on nodes of {' or '.join(offers)}" if offers else ""
+    because = f"the scheduler had found no room for its AM{where}, and these logs don't say why"
     advice = f"Compare the AM's size with the nodes' and with its queue's limits. {_ASK}"
     return Reason(UNKNOWN, because, advice, tuple(sizes))
 

@@ -9,6 +9,7 @@ from itertools import groupby
 from operator import itemgetter
 
 from yarnsm.replay.daemon.chunks import Log, Task, likely_chunks, scans
+from yarnsm.replay.daemon.echoes import Echoes
 from yarnsm.replay.daemon.fold import Fold, Retired
 from yarnsm.replay.daemon.series import Series, series_name
 from yarnsm.replay.ledger import NO_TRANSITION, Ledger
@@ -50,10 +51,11 @@ class _Reader:
         source = log.source
         self._series.begin(source)
         fold, lines, problem, told = None, 0, None, False
+        echoes = Echoes(self._ledger.findings)
         try:
             for task in tasks:
                 batch = task()
-                records = self._series.fresh(source, batch.records(lines))
+                records = self._series.fresh(source, echoes.fresh(batch.records(lines)))
                 lines += batch.newlines
                 if records:
                     fold = fold or self._fold_for(source, records)

@@ -3,27 +3,50 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Callable
 
 from yarnsm.replay.daemon.details import AUDIT, FAILED, OVER_LIMIT, SAVING, as_detail, detail
 from yarnsm.replay.daemon.line import Line, Message
 from yarnsm.replay.ids import APP, ATTEMPT, CONTAINER, NODE
-from yarnsm.replay.records import Record
+from yarnsm.replay.records import UNNAMED, Detail, Record
 
 _ANY_ID = f"{APP}|{ATTEMPT}|{CONTAINER}|{NODE}"
 _EXIT = r"[Ee]xit ?(?:[Ss]tatus|[Cc]ode)"
 _NOT_LAUNCHED = rf"Error launching (?P<id>{ATTEMPT})"
 _APP = re.compile(APP)
+_ESCAPED = re.compile(r"\\n(?:Container id:|Exit code:|Failing this|For more detailed|\\tat )")
 
 
-def _of_last_application(found: re.Match[str], line: Line) -> Record | None:
+def _as_quoted(found: re.Match[str], line: Line) -> Detail:
+    told = as_detail("quoted", found, line)
+    if not _ESCAPED.search(text := found["diagnostics"]):
+        return told
+    # It was copied from JSON, such as the REST API's.
+    text = re.split(r'(?<!\\)"', text, maxsplit=1)[0]
+    text = text.replace("\\n", "\n").replace("\\t", "\t").replace('\\"', '"')
+    return told._replace(fields=(("diagnostics", text),), verbatim=False)
+
+
+def _of_job(found: re.Match[str], line: Line) -> Record:
+    """MapReduce's ids have their application's numbers."""
+    return _as_quoted(found, line)._replace(id=f"application_{found['numbers']}")
+
+
+def _of_nobody(found: re.Match[str], line: Line) -> Record:
+    return _as_quoted(found, line)._replace(id=UNNAMED)
+
+
+def _of_last_application(found: re.Match[str], line: Line) -> Record:
     """A client's report names its application some lines above its diagnostics."""
     ids = _APP.findall(line.text_before() + found.string[: found.start()])
-    return as_detail("quoted", found, line)._replace(id=ids[-1]) if ids else None
+    return _as_quoted(found, line)._replace(id=ids[-1] if ids else UNNAMED)
 
 
-def _quoted(needle: str, pattern: str) -> Message:
+def _quoted(
+    needle: str, pattern: str, build: Callable[[re.Match[str], Line], Record] = _as_quoted
+) -> Message:
     """Diagnostics wherever they stand: in a client's output, an AM's log, or a ticket."""
-    return detail("quoted", needle, f"(?P<diagnostics>{pattern}.*)")._replace(anywhere=True)
+    return Message(needle, re.compile(f"(?P<diagnostics>{pattern}.*)"), build, anywhere=True)
 
 
 _RESOURCE_MANAGER = (
@@ -90,7 +113,7 @@ _RESOURCE_MANAGER = (
     detail(
         "registered",
         " registered with capability: ",
-        r"NodeManager from node \S+ httpPort: \d+\) registered with capability: "
+        r"NodeManager from node \S+ \d+ httpPort: \d+\) registered with capability: "
         rf"<(?P<capability>.*?)>, assigned nodeId (?P<id>{NODE})",
     ),
     detail("am-limit", " exceeds amLimit", "not starting application as amIfStarted exceeds .*"),
@@ -184,6 +207,19 @@ _QUOTED = (
         ),
         _of_last_application,
         anywhere=True,
+    ),
+    _quoted("Container launch failed for ", rf"Container launch failed for (?P<id>{CONTAINER})"),
+    _quoted(" FAILED due to: ", r"Job job_(?P<numbers>\d+_\d+) failed with state FAILED", _of_job),
+    _quoted("Status : FAILED", r"Task Id : attempt_(?P<numbers>\d+_\d+)_\w+, Status : F", _of_job),
+    *(
+        _quoted(words, words, _of_nobody)
+        for words in (
+            "Container exited with a non-zero",
+            "Container killed by YARN",
+            "Container released on a ",
+            "Application is added to the scheduler",
+            "Application is Activated, waiting",
+        )
     ),
 )
 

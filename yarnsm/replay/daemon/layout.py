@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-import json
 import re
 from collections.abc import Iterator, Mapping
 from itertools import pairwise
 from typing import Any, NamedTuple
 
+from yarnsm.replay.bare.json_objects import json_objects
 from yarnsm.replay.daemon.headers import MAX_HEADER, RECORD_START
 from yarnsm.replay.sources.text import decode, without_colour
 from yarnsm.replay.times import parse_time
@@ -36,8 +36,8 @@ class Layout(NamedTuple):
 def detect_layout(head: bytes) -> Layout:
     head = without_colour(head[:_SAMPLE])
     lines = head.splitlines()
-    if any(_json_record(line) for line in lines[:20]):
-        text, _ = restore(head, Layout(json=True))
+    if any(_json_records(line) for line in lines[:20]):
+        text, _ = restore(head, Layout(headed=True, json=True))
         return Layout(headed=bool(RECORD_START.search(text)), json=True)
     if not RECORD_START.search(head):
         return Layout()
@@ -54,7 +54,7 @@ def detect_layout(head: bytes) -> Layout:
 def restore(data: bytes, layout: Layout) -> tuple[bytes, list[int]]:
     """The text as log4j wrote it, and for each of its lines the line of `data` that it is from."""
     lines = [line.removesuffix(b"\r") for line in data.split(b"\n")]
-    restored = list(_from_json(lines) if layout.json else _unwrapped(lines, layout))
+    restored = list(_from_json(lines, layout) if layout.json else _unwrapped(lines, layout))
     return b"\n".join(line for _, line in restored), [number for number, _ in restored]
 
 
@@ -85,32 +85,33 @@ def _glue(above: bytes, line: bytes, layout: Layout) -> bytes | None:
     return b"" if torn or above.endswith(b" ") or not word else b" "
 
 
-def _from_json(lines: list[bytes]) -> Iterator[tuple[int, bytes]]:
+def _from_json(lines: list[bytes], layout: Layout) -> Iterator[tuple[int, bytes]]:
     for number, line in enumerate(lines, start=1):
-        record = _json_record(line)
-        text = line if record is None else _as_text(record).encode(errors="replace")
+        texts = [_as_text(record, layout.headed) for record in _json_records(line)]
+        text = "\n".join(texts).encode(errors="replace") if texts else line
         yield from ((number, part) for part in without_colour(text).split(b"\n"))
 
 
-def _json_record(line: bytes) -> dict[str, Any] | None:
-    if not line.lstrip().startswith(b"{"):
-        return None
-    try:
-        record = {key.lower(): v for key, v in json.loads(decode(line.rstrip(b", \r"))).items()}
-    except (ValueError, RecursionError):
-        return None
-    return record if _field(record, _MESSAGE_KEYS) else None
+def _json_records(line: bytes) -> list[dict[str, Any]]:
+    """Usually one, but a whole array may stand on a line."""
+    if not line.lstrip(b" \t[").startswith(b"{"):
+        return []
+    found = (record for _, record in json_objects([decode(line)]) if record)
+    records = ({key.lower(): value for key, value in record.items()} for record in found)
+    return [record for record in records if _field(record, _MESSAGE_KEYS)]
 
 
-def _as_text(record: Mapping[str, Any]) -> str:
+def _as_text(record: Mapping[str, Any], headed: bool) -> str:
     message = _field(record, _MESSAGE_KEYS).rstrip("\r\n")
     level = _field(record, _LEVEL_KEYS).upper()
-    if not level or RECORD_START.search(message.encode(errors="replace"), 0, _STAMP_AND_LEVEL):
+    whole_line = RECORD_START.search(message.encode(errors="replace"), 0, _STAMP_AND_LEVEL)
+    if whole_line or (headed and not level):
         return message  # a shipper's envelope around a line of text
     time = parse_time(_field(record, _TIME_KEYS))
     stamp = time.isoformat(" ", "milliseconds") if time else ""
     thrown = _INVALID_EVENT.search(str([v for key, v in record.items() if _THROWN.search(key)]))
-    text = f"{stamp} {level} {_field(record, _LOGGER_KEYS)}: {message}"
+    logger = _field(record, _LOGGER_KEYS)
+    text = f"{stamp} {level} {logger}: {message}" if level or logger else f"{stamp} {message}"
     return f"{text}\n{thrown[0]}" if thrown else text
 
 

@@ -11,7 +11,7 @@ from yarnsm.diagrams import compose, overlay, svg
 from yarnsm.diagrams.fitting import best_fit, outline
 from yarnsm.releases import MACHINES
 from yarnsm.replay.ledger import Ledger
-from yarnsm.replay.page.moves import counted_moves, releases_used
+from yarnsm.replay.moves import counted_moves, releases_used
 
 
 def templates(ledger: Ledger) -> Iterator[str]:

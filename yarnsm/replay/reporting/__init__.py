@@ -29,6 +29,7 @@ def report(
 ) -> Report:
     """The report of an application, attempt, container or node, at the logs' end or `at` a time.
 
+    A unique part of the id will do.
     It is exact from an engine's event log. From any other, what the log doesn't show is None.
     A container gives a ContainerReport; or a ContainerStatus, if `status` asks for that or only
     its node knows it. `machine` and `charts` are as for `replay`.

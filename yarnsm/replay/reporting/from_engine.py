@@ -14,11 +14,10 @@ from yarnsm.engine.rerun import Rerun
 from yarnsm.errors import YarnsmError
 from yarnsm.lifecycles.context import View
 from yarnsm.records import ApplicationAttemptId, ApplicationId, ContainerId, NodeId
-from yarnsm.replay.bare.json_objects import is_remark
+from yarnsm.replay.engine_lines import engine_lines, has_engine_header
 from yarnsm.replay.reporting.moment import milliseconds
 from yarnsm.replay.reporting.request import Answer, Report, Request
 from yarnsm.replay.sources import Source, UnreadableError
-from yarnsm.replay.sources.text import text_lines
 
 _MACHINES: Mapping[type, Sequence[str]] = {
     ApplicationId: ["app"],
@@ -34,7 +33,7 @@ def is_engine_log(source: Source) -> bool:
         head = next(source.heads(), b"")
     except UnreadableError:
         return False
-    return any(is_header(line.lstrip("\0\ufeff")) for line in text_lines(iter([head])))
+    return has_engine_header(head)
 
 
 def from_engine_logs(request: Request, sources: Iterable[Source]) -> Answer | None:
@@ -79,9 +78,7 @@ def _entries(source: Source) -> Iterator[tuple[int, Header | RecordedInput | Rec
     """Each line's entry, or why it can't be read."""
     line = 0
     try:
-        for line, text in enumerate(text_lines(source.blocks()), start=1):
-            if not (text := text.strip("\0\ufeff \t\r\n")) or is_remark(text):
-                continue
+        for line, text in engine_lines(source):
             try:
                 yield line, read_line(text)
             except (YarnsmError, TypeError, ValueError) as error:  # Settings checks its own fields

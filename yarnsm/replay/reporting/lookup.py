@@ -12,20 +12,33 @@ from tempfile import TemporaryDirectory
 
 from yarnsm.errors import YarnsmError
 from yarnsm.records import ContainerId
+from yarnsm.replay.options import Options
 from yarnsm.replay.reporting.from_engine import from_engine_logs, is_engine_log
 from yarnsm.replay.reporting.from_lines import from_lines
 from yarnsm.replay.reporting.request import Answer, Request
+from yarnsm.replay.run import read_logs
 from yarnsm.replay.sources import discover
+from yarnsm.replay.wanted import Wanted
 
 
 def look_up(request: Request, paths: Sequence[str | os.PathLike[str]]) -> Answer:
-    if request.status and not isinstance(request.id, ContainerId | str):
-        raise YarnsmError(f"only a container has a status, and {request.id} is not one")
     with _readable_twice(paths) as files:
+        if isinstance(request.id, str):
+            request = _completed(request, files)
+        if request.status and not isinstance(request.id, ContainerId | str):
+            raise YarnsmError(f"only a container has a status, and {request.id} is not one")
         # Files that can't be read are named by the replay that follows, if it comes to that.
         with discover(files, lambda *_: None, lambda *_: None) as sources:
             answer = from_engine_logs(request, filter(is_engine_log, sources))
         return answer or from_lines(request, files)
+
+
+def _completed(request: Request, files: Sequence[str]) -> Request:
+    """With the whole id, if the request gives a part of one."""
+    wanted = Wanted(request.text)
+    options = Options(machine=request.machine, charts=request.charts, keep=wanted.keeps)
+    ids = read_logs(files, options).histories
+    return request.about(wanted.among(ids)) if wanted.is_in(ids) else request
 
 
 @contextmanager

@@ -61,6 +61,9 @@ class Request:
         moment = None if at is None else parse_moment(at)
         return cls(text, id, moment, status, machine, tuple(charts))
 
+    def about(self, id: str) -> Request:
+        return self.of(id, self.at, self.status, self.machine, self.charts)
+
 
 class Answer(NamedTuple):
     report: Report

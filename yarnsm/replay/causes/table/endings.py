@@ -162,7 +162,7 @@ ENDINGS = (
         "launch",
         "{who} could not be launched",
         "Read the NodeManager's log at that time.",
-        says="Failed to launch container",
+        says="Failed to launch container|Container launch failed for ",
         statuses=(-1,),
         deeper=True,
     ),

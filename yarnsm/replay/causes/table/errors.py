@@ -76,7 +76,8 @@ ROOTS = (
         "permission",
         "permission was denied{quote}",
         "Check the owner and mode of that path, and of usercache under the node's local-dirs.",
-        says="Permission denied|AccessControlException|Can't create directory",
+        says="Permission denied|AccessControlException|Can't create directory"
+        "|required privilege is not held",
     ),
     Rule(
         "aux-service",
