@@ -96,6 +96,21 @@ def test_no_space_may_mean_an_unusable_directory(id):
     assert replay(".").applications[0].cause.kind == "disk-full"
 
 
+@pytest.mark.parametrize(("active", "kind"), [(0, "no-usable-node"), (1, "am-limit")])
+def test_an_extract_by_id_shows_no_nodes(active, kind):
+    added = said(
+        f"Application added - appId: {APP} user: ann, #queue-pending-applications: 1 "
+        f"#queue-active-applications: {active}"
+    )
+    assert cause_of(log(ACCEPTED, added, SCHEDULED)).kind == kind
+
+
+@pytest.mark.parametrize("prefix", ["812:", "rm.log:812:", "rm_1   | "])
+def test_a_prefix_is_not_quoted(prefix):
+    lines = "\n".join(failed_app(exited(1, "\n\nout of cheese\n"))).split("\n")
+    assert '("out of cheese")' in cause_of([prefix + line for line in lines]).summary
+
+
 def test_an_unexplained_wait_gives_the_nodes_size():
     registered = said(
         "NodeManager from node w(cmPort: 8041 httpPort: 8042) registered with capability: "

@@ -89,7 +89,7 @@ def _no_node(story: Story, uptime: Uptime, nodes: list[Transition]) -> Reason:
 def _not_activated(
     story: Story, life: History, since: Transition, until: datetime | None
 ) -> Reason | None:
-    """The Capacity Scheduler logs each activation, and holds back only for the limit on AMs."""
+    """The Capacity Scheduler logs each activation, and holds back for want of AM room or nodes."""
     accepted = story.detail(story.id, "accepted")
     pending = next((d for d in story.details(story.id, "pending") if d.get("count") != "0"), None)
     if not (pending or (accepted and not accepted.get("fair"))):
@@ -99,6 +99,8 @@ def _not_activated(
         current = coincide(activated, since) or is_before(since.stamp, activated.stamp)
         if current and not (time and until and time > until):
             return None
+    if pending and pending.get("active") == "0":  # the limit always lets one application run
+        return plainly(NO_NODE, pending).within("", ", to judge by its idle queue")
     refusals = [notice for notice in notices(life, "am-limit") if coincide(notice, since)]
     return plainly(AM_LIMIT, pending or accepted, *refusals[:1]).within(
         "", ", so it was never activated"

@@ -83,7 +83,7 @@ _RESOURCE_MANAGER = (
         "pending",
         "#queue-pending-applications: ",
         rf"Application added - appId: (?P<id>{APP}) .*#queue-pending-applications: "
-        r"(?P<count>\d+).*",
+        r"(?P<count>\d+)(?: #queue-active-applications: (?P<active>\d+))?.*",
     ),
     detail(
         "held",
