@@ -9,6 +9,15 @@ from yarnsm._version import __version__
 from yarnsm.errors import YarnsmError
 
 if TYPE_CHECKING:
+    from yarnsm import diagrams as diagrams
+    from yarnsm import hosting as hosting
+    from yarnsm import machine as machine
+    from yarnsm import protocol as protocol
+    from yarnsm import records as records
+    from yarnsm import replay as replay
+    from yarnsm import reports as reports
+    from yarnsm import simulation as simulation
+    from yarnsm import wire as wire
     from yarnsm.engine import Engine, InvalidEventError
     from yarnsm.hosting import AMRMClient, MemoryHost, NodeManager, ResourceManager
     from yarnsm.lifecycles import (

@@ -33,6 +33,7 @@ from yarnsm.records import (
     NMContainerStatus,
     NodeId,
     NodeStatus,
+    RecordError,
     Resource,
 )
 
@@ -258,9 +259,10 @@ def test_a_profile_with_overrides(world):
     [
         (lambda master: master.add_request(ContainerRequest(SMALL, 0)), ValueError),
         (lambda master: master.remove_request(ContainerRequest(SMALL, -1)), ValueError),
-        (lambda master: master.add_request(ContainerRequest(1024)), TypeError),
+        (lambda master: master.add_request(ContainerRequest(1024)), RecordError),
+        (lambda master: master.add_request(ContainerRequest(SMALL, hosts=[1])), RecordError),
         (lambda master: master.add_request(ContainerRequest(relax_locality=False)), ValueError),
-        (lambda master: master.release("container_1_0001_01_000001"), TypeError),
+        (lambda master: master.release("container_1_0001_01_000001"), RecordError),
         (lambda master: master.update_blacklist("host1"), TypeError),
         (lambda master: master.update_blacklist([ANY]), InvalidResourceBlacklistRequestError),
         (lambda master: master.allocate("half"), ValueError),

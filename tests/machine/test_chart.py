@@ -206,3 +206,10 @@ def test_every_chart_exports_all_of_its_arcs(machine):
     }
     live = (arc for arc in CHARTS[machine].table.arcs if arc.kind is not ArcKind.NEVER)
     assert arcs == {(arc.source, arc.event, arc.target) for arc in live}
+
+
+def test_removing_what_a_state_does_not_take_is_refused():
+    from yarnsm import app, attempt
+
+    with pytest.raises(ChartError, match="NEW has no row for"):
+        app.CHART.derive(remove={app.State.NEW: [attempt.Kill]})

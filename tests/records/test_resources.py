@@ -43,3 +43,7 @@ def test_fitting_takes_every_type():
 def test_a_bad_amount_is_refused(custom, complaint):
     with pytest.raises(RecordError, match=complaint):
         Resource(1, 1, custom)
+
+
+def test_resources_can_be_summed_and_memory_has_two_names():
+    assert sum([Resource(1024, 1)] * 3).amount("memory") == 3072

@@ -52,6 +52,8 @@ class Engine:
     ) -> None:
         if on_invalid not in ("raise", "record"):
             raise ValueError(f'on_invalid must be "raise" or "record", not {on_invalid!r}')
+        if not isinstance(settings, Settings | None):
+            raise TypeError(f"settings must be a Settings, not a {type(settings).__name__}")
         self.settings = settings or Settings()
         self.charts = MappingProxyType({**CHARTS, **{chart.name: chart for chart in charts}})
         if strays := self.charts.keys() - CHARTS.keys():

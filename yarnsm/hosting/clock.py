@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import time
+from operator import index
 from typing import Protocol
 
 
@@ -26,7 +27,7 @@ class VirtualClock:
     """Moves only when told to. Timers that come due fire at their owner's next call or `tick`."""
 
     def __init__(self, now: int = 1_700_000_000_000) -> None:
-        self._origin = now
+        self._origin = index(now)
         self._elapsed = 0
 
     def now(self) -> int:
@@ -38,8 +39,8 @@ class VirtualClock:
     def advance(self, milliseconds: int) -> None:
         if milliseconds < 0:
             raise ValueError("time only goes forward; to set the wall clock back, use jump()")
-        self._elapsed += milliseconds
+        self._elapsed += index(milliseconds)
 
     def jump(self, milliseconds: int) -> None:
         """Step the wall clock either way, as NTP might, with no time passing."""
-        self._origin += milliseconds
+        self._origin += index(milliseconds)

@@ -7,6 +7,7 @@ from collections.abc import Collection, Iterable
 from typing import Any, Literal
 
 from yarnsm.engine import Engine
+from yarnsm.hosting.arguments import check_input, requests_to_hold
 from yarnsm.hosting.logfile import LogTarget, flush_log, open_log
 from yarnsm.hosting.timers import Timers
 from yarnsm.lifecycles import app, container, nm_app, nm_container, node
@@ -47,7 +48,7 @@ class MemoryHost:
         self._log = open_log(log)
         self.engine = Engine(settings, charts=charts, on_invalid=on_invalid, log=self._log)
         self.now = self._started = now
-        self.hold = set(hold)
+        self.hold = requests_to_hold(hold)
         self.held: list[Request] = []
         self._timers = Timers()
         self._replies: deque[Input] = deque()
@@ -103,6 +104,7 @@ class MemoryHost:
 
     def send(self, input: Input) -> list[Effect]:
         """Send one input and answer all that follows. Returns every effect along the way."""
+        check_input(input)
         effects: list[Effect] = []
         errors: list[Exception] = []
         self._replies.append(input)

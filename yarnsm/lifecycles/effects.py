@@ -24,6 +24,41 @@ from yarnsm.records import (
     record,
 )
 
+__all__ = [
+    "AddApplication",
+    "AddAttempt",
+    "AddNode",
+    "CleanUpApplication",
+    "CleanUpContainer",
+    "ContainerDone",
+    "DeleteApplication",
+    "DeleteAttempt",
+    "Effect",
+    "FinishLogHandling",
+    "FreeContainer",
+    "LaunchMaster",
+    "LaunchProcess",
+    "Localize",
+    "OfferNode",
+    "PauseProcess",
+    "PrepareApplication",
+    "RemoveApplication",
+    "RemoveAttempt",
+    "RemoveNode",
+    "Request",
+    "RequestMaster",
+    "ResizeProcess",
+    "ResumeProcess",
+    "SaveApplication",
+    "SaveAttempt",
+    "StartLogHandling",
+    "StartTimer",
+    "StopMaster",
+    "StopProcess",
+    "StopTimer",
+    "Timer",
+]
+
 
 @record
 class Effect:

@@ -97,7 +97,9 @@ class Chart(Generic[EntityT, StateT]):
                 )
         merged = dict(self.rows)
         for state, unwanted in remove.items():
-            merged[state] = _without(merged.get(state, ()), set(unwanted))
+            if strays := (gone := set(unwanted)).difference(self.accepts(state)):
+                raise ChartError(f"chart {self.name!r}: {state} has no row for {strays.pop()!r}")
+            merged[state] = _without(merged.get(state, ()), gone)
         for state, added in rows.items():
             replaced = {event for row in added for event in row.events}
             merged[state] = [*added, *_without(merged.get(state, ()), replaced)]

@@ -46,6 +46,8 @@ def to_bytes(record: Record) -> bytes:
 
 def from_message(cls: type[R], message: Message) -> R:
     expected = message_class(cls)
+    if isinstance(message, bytes):
+        raise RecordError("expected a message, not its bytes; see from_bytes", cls.__name__)
     if (name := message.DESCRIPTOR.name) != expected.DESCRIPTOR.name:
         raise RecordError(f"expected {expected.DESCRIPTOR.name}, not {name}", cls.__name__)
     if not isinstance(message, expected):  # the same message from another library's classes

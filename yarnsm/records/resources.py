@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import operator
 import re
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from fractions import Fraction
 from functools import lru_cache
+from typing import Literal
 
 from attrs import evolve, field, frozen
 
@@ -56,7 +57,7 @@ class ResourceInformation(Record):
 
 
 def _custom(
-    given: Mapping[str, int | str] | Iterable[ResourceInformation],
+    given: Mapping[str, int | str] | Sequence[ResourceInformation],
 ) -> tuple[ResourceInformation, ...]:
     if not given:
         return ()
@@ -95,7 +96,7 @@ class Resource(Record):
     def amount(self, name: str, units: str | None = None) -> int:
         """How much there is of one resource, in these units or else its own."""
         for entry in self.entries:
-            if entry.name == name:
+            if entry.name == (MEMORY if name == "memory" else name):
                 return entry.value if units is None else convert(entry.value, entry.units, units)
         return 0
 
@@ -117,6 +118,9 @@ class Resource(Record):
         if not (self.custom or other.custom):
             return _standard(self.memory + other.memory, self.vcores + other.vcores)
         return self._combine(operator.add, other)
+
+    def __radd__(self, other: Literal[0]) -> Resource:
+        return self if other == 0 else NotImplemented  # which is where `sum` starts
 
     def __sub__(self, other: Resource) -> Resource:
         if not (self.custom or other.custom):

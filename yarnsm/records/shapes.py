@@ -46,7 +46,7 @@ def per_class(compute: Callable[[Any], T]) -> Callable[[type], T]:
 def fields_of(cls: type) -> tuple[Field, ...]:
     hints = typing.get_type_hints(cls)
     return tuple(
-        Field(field.name, *_shape_of(hints[field.name]), field.default, field.metadata)
+        Field(field.name, *shape_of(hints[field.name]), field.default, field.metadata)
         for field in attrs.fields(cls)
     )
 
@@ -56,14 +56,15 @@ def is_message(shape: Shape) -> bool:
     return hasattr(shape, "DESCRIPTOR")
 
 
-def _shape_of(hint: Any) -> tuple[Shape, bool]:
+def shape_of(hint: Any) -> tuple[Shape, bool]:
+    """Also whether None will do."""
     origin, arguments = typing.get_origin(hint), typing.get_args(hint)
     if origin in (types.UnionType, typing.Union) and arguments[1:] == (types.NoneType,):
-        return _shape_of(arguments[0])[0], True
+        return shape_of(arguments[0])[0], True
     if origin in (Sequence, list) or (origin is tuple and arguments[1:] == (...,)):
-        return ListOf(_shape_of(arguments[0])[0]), False
+        return ListOf(shape_of(arguments[0])[0]), False
     if origin in (Mapping, dict):
-        return MapOf(_shape_of(arguments[0])[0], _shape_of(arguments[1])[0]), False
+        return MapOf(shape_of(arguments[0])[0], shape_of(arguments[1])[0]), False
     if origin is None and isinstance(hint, type):
         return hint, False
     raise TypeError(f"a field of type {hint} can't be serialised")

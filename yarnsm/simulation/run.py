@@ -64,6 +64,10 @@ def simulate(
         raise YarnsmError("a log holds one run: give the seed that you want, and no more runs")
     if scheduler is not None:
         _check_scheduler(scheduler)
+    if not isinstance(work, Workload | None):
+        raise YarnsmError(f"work must be a Workload, not a {type(work).__name__}")
+    if not isinstance(settings, Mapping | None):
+        raise YarnsmError("settings must be a dict of the fields of Settings to change")
     given = None if work is None else _resized(work, apps, nodes)
     kinds, charts, invariants = faults_named(faults), tuple(charts), tuple(invariants)
     if not all(map(callable, invariants)):

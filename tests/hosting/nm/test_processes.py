@@ -26,12 +26,19 @@ STUBBORN = "sh -c 'trap \"\" TERM; echo $$; exec sleep 600'"
 
 def test_the_environment_is_the_containers_own(bench, monkeypatch):
     monkeypatch.setenv("HOSTS_SECRET", "x")
-    odd = 'it\'s "$HOME" `id`; é'
+    odd = 'it\'s "$(id)" `id`; é'
     names = "$ODD", "$CONTAINER_ID", "$NM_HOST:$NM_PORT", "${HOSTS_SECRET-unset}", "$PATH"
     command = "printf '%s\\n' " + " ".join(f'"{name}"' for name in names)
     task = bench.start(command, {"ODD": odd, "CONTAINER_ID": "another"})
     bench.end_of(task)
     assert bench.output(task) == [odd, str(task), "host1:8041", "unset", os.environ["PATH"]]
+
+
+def test_a_value_may_use_other_variables_in_any_order(bench):
+    environment = {"A": "$B/a", "PATH": "$PATH:${A}", "B": "$PWD$NOT_SET"}
+    task = bench.start('echo "$PATH"', environment)
+    bench.end_of(task)
+    assert bench.output(task) == [f"{os.environ['PATH']}:{bench.executor.work_folder(task)}/a"]
 
 
 def test_hadoops_placeholders_are_filled_in(bench):

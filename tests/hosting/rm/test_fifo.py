@@ -138,6 +138,11 @@ def test_a_placement_constraint_is_refused():
     assert master.take() == ()
 
 
+def test_hadoops_full_name_for_the_default_queue_will_do():
+    rm = Rig().rm
+    assert rm.report(rm.submit("job", queue="root.default")).state == "ACCEPTED"
+
+
 def test_a_queue_answers_to_the_end_of_its_name_and_takes_moves():
     rm = Rig(scheduler=FifoScheduler(["root.default", "root.etl"])).rm
     master = Master(rm, rm.submit("job", unmanaged_am=True))

@@ -100,6 +100,17 @@ def test_preemption_warns_and_then_kills_and_the_room_comes_back_when_the_node_s
     assert node.entity.used == SMALL
 
 
+def test_nothing_fits_a_node_that_has_left():
+    rig = Rig()
+    node = rig.node()
+    rig.master().allocate(ask())
+    with rig.rm.locked() as cluster:
+        [waiting] = cluster.asks()
+        assert waiting.fits(node.entity)
+        rig.rm.tracker.unregister_node_manager(p.UnRegisterNodeManagerRequest(node.id))
+        assert not waiting.fits(node.entity)
+
+
 def test_what_died_before_it_was_acquired_is_wanted_again():
     rig = Rig()
     lost, spare, master = rig.node("lost"), rig.node("spare"), rig.master()

@@ -1,9 +1,12 @@
 """What the recordings from Hadoop, in tests/conformance, don't reach."""
 
+import io
+
 import attrs
 import pytest
 
 from tests.hosting.rm.rig import SMALL, Master, Rig, ask
+from yarnsm import app
 from yarnsm import protocol as p
 from yarnsm import records as r
 from yarnsm.hosting import (
@@ -200,9 +203,38 @@ def test_what_is_past_a_limit_is_refused_by_name(field, call):
         call(Rig())
 
 
-def test_a_submission_that_the_store_could_not_read_back_is_refused():
-    with pytest.raises(YarnError, match="max_app_attempts"):
-        Rig().rm.submit("job", max_app_attempts="three")
+@pytest.mark.parametrize(
+    ("message", "slip"),
+    [
+        ("max_app_attempts: expected int", lambda m, n: m.rm.submit("x", max_app_attempts="3")),
+        ("caller.user: expected str", lambda m, n: m.rm.submit("x", Caller(None))),
+        ("see ApplicationId.parse", lambda m, n: m.rm.report(str(m.app_id))),
+        (r"ask\[1\].priority", lambda m, n: m.allocate(ask(), ask(priority="2"))),
+        ("capability.memory", lambda m, n: m.allocate(ask(size=r.Resource(4096 / 2, 1)))),
+        ("node_labels", lambda m, n: n.beat(node_labels=["gpu"])),
+        ("from_proto", lambda m, n: m.rm.master.allocate(p.AllocateRequest().to_proto(), m.id)),
+        ("diagnostics", lambda m, n: m.rm.send(app.Kill(m.app_id, OSError()))),
+        (
+            "one of NEW, ",
+            lambda m, n: m.rm.client.get_applications(
+                p.GetApplicationsRequest(application_states=["running"])
+            ),
+        ),
+    ],
+)
+def test_a_value_of_the_wrong_type_is_refused_by_name_and_changes_nothing(message, slip):
+    log = io.StringIO()
+    rig = Rig(log=log)
+    master, node = rig.master(), rig.node()
+    before = log.getvalue()
+    with pytest.raises(r.RecordError, match=message):
+        slip(master, node)
+    assert log.getvalue() == before
+
+
+def test_a_host_with_a_port_is_not_taken_for_one_that_is_absent():
+    with pytest.raises(YarnError, match="no port"):
+        Rig().rm.client.decommission("a:8041")
 
 
 def test_a_closed_resource_manager_refuses_calls():

@@ -204,11 +204,16 @@ def test_a_path_that_cannot_be_a_store_is_named(tmp_path, name):
 
 
 @posix
-@pytest.mark.parametrize("name", ["a b?mode=ro#%20é.db", ":memory:", "file:x"])
+@pytest.mark.parametrize("name", ["a b?mode=ro#%20é.db", "file:x"])
 def test_any_name_is_a_file_that_only_its_owner_reads(tmp_path, monkeypatch, name):
     monkeypatch.chdir(tmp_path)
     assert [snapshot_of(name).epoch for _ in range(2)] == [0, 1]
     assert (tmp_path / name).stat().st_mode & 0o777 == 0o600
+
+
+def test_sqlites_name_for_memory_is_not_taken_for_a_file():
+    with pytest.raises(StoreError, match="use MemoryStore"):
+        SQLiteStore(":memory:")
 
 
 @posix

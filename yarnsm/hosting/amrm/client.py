@@ -24,6 +24,7 @@ from yarnsm.records import (
     Resource,
     ResourceRequest,
 )
+from yarnsm.records.checks import checked
 
 # After these the ResourceManager has certainly not acted on the call.
 _REFUSALS = (
@@ -80,6 +81,7 @@ class AMRMClient:
         self._inherited: list[Container] = []
         self._held: set[ContainerId] = set()
 
+    @checked
     def register(
         self, host: str = "", port: int = 0, tracking_url: str = ""
     ) -> p.RegisterApplicationMasterResponse:
@@ -89,6 +91,7 @@ class AMRMClient:
             self._start_over()
             return response
 
+    @checked
     def add_request(self, request: ContainerRequest) -> int:
         """Returns the `allocation_request_id` that its containers will carry."""
         check(request)
@@ -105,6 +108,7 @@ class AMRMClient:
             self._asks.put(ask.id, ask)
             return ask.id
 
+    @checked
     def remove_request(self, request: ContainerRequest) -> None:
         """Containers that were already on their way still arrive; release those."""
         check(request)
@@ -120,9 +124,8 @@ class AMRMClient:
         with self._lock:
             return sum(ask.count for ask in self._asks.standing.values())
 
+    @checked
     def release(self, container_id: ContainerId) -> None:
-        if not isinstance(container_id, ContainerId):
-            raise TypeError(f"expected a ContainerId, not a {type(container_id).__name__}")
         with self._lock:
             self._releases.put(container_id, None)
 
@@ -130,12 +133,15 @@ class AMRMClient:
         if isinstance(add, str) or isinstance(remove, str):
             raise TypeError("expected a list of hosts or racks, not a single string")
         changes = {**dict.fromkeys(add, True), **dict.fromkeys(remove, False)}
+        if not all(isinstance(place, str) for place in changes):
+            raise TypeError("expected the names of hosts or racks")
         if changes.get(ANY):
             raise errors.InvalidResourceBlacklistRequestError(f"Cannot add {ANY} to the blacklist!")
         with self._lock:
             for place, listed in changes.items():
                 self._blacklist.put(place, listed)
 
+    @checked
     def update_container(
         self, container: Container, kind: ContainerUpdateType, capability: Resource | None = None
     ) -> None:
@@ -152,6 +158,7 @@ class AMRMClient:
                 self._register_again()
                 return self._allocate(progress)
 
+    @checked
     def unregister(
         self,
         status: FinalApplicationStatus = FinalApplicationStatus.SUCCEEDED,

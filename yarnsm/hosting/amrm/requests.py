@@ -50,8 +50,6 @@ def places_of(request: ContainerRequest) -> list[str]:
 def check(request: ContainerRequest) -> None:
     if request.count < 1:
         raise ValueError(f"a request's count must be at least 1, not {request.count}")
-    if not isinstance(request.capability, Resource):
-        raise TypeError(f"a request's capability must be a Resource, not {request.capability!r}")
     if not (request.relax_locality or places_of(request)):
         raise ValueError("a request that may not relax its locality must name a host or rack")
 

@@ -10,6 +10,7 @@ import signal
 import subprocess
 import sys
 import time
+from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
 
@@ -29,6 +30,7 @@ from yarnsm.records import (
 _OUTPUT_KEPT = 4096
 _NAP = 0.005
 _VARIABLE = re.compile(r"\{\{([A-Za-z_]\w*)\}\}")
+_IN_A_VALUE = re.compile(rf"{_VARIABLE.pattern}|\$\{{([A-Za-z_]\w*)\}}|\$([A-Za-z_]\w*)")
 _INHERITED = ("PATH", "LANG", "TZ", "HOME", "JAVA_HOME")
 _SIGNALS = {
     SignalContainerCommand.OUTPUT_THREAD_DUMP: "SIGQUIT",
@@ -50,7 +52,7 @@ class LocalExecutor:
     """Under `folder`, a container works in work/ID and writes logs/ID/stdout and stderr.
 
     The logs stay after it ends. Hadoop's {{NAME}}, <LOG_DIR> and <CPS> are filled in, in commands
-    and in the environment. Memory and cores are not enforced, and there is no sandbox.
+    and in the environment, where $NAME is too. Sizes are not enforced, and there is no sandbox.
     """
 
     def __init__(self, folder: str | os.PathLike[str]) -> None:
@@ -83,9 +85,8 @@ class LocalExecutor:
             "PWD": str(work),
         }
         environment = {name: os.environ[name] for name in _INHERITED if name in os.environ} | own
-        for name, value in context.environment.items():
-            value = _VARIABLE.sub(lambda used: environment.get(used[1], ""), value)
-            environment[name] = own.get(name) or _fill_in(value, str(logs))
+        given = {n: _fill_in(v, str(logs)) for n, v in context.environment.items() if n not in own}
+        environment = _expanded(given, environment)
         command = _VARIABLE.sub(r"${\1}", " ".join(context.command))
         command = _fill_in(command, shlex.quote(str(logs)))
         with (logs / "stdout").open("ab") as stdout, (logs / "stderr").open("ab") as stderr:
@@ -193,6 +194,20 @@ class LocalExecutor:
                 return file.read(_OUTPUT_KEPT).decode(errors="replace")
         except OSError:  # it removed its own log
             return ""
+
+
+def _expanded(given: Mapping[str, str], inherited: Mapping[str, str]) -> dict[str, str]:
+    """As in Hadoop, a value may use the others, in any order, and the inherited one of its name."""
+    waiting, environment = dict(given), dict(inherited)
+
+    def value_of(name: str) -> str:
+        if (text := waiting.pop(name, None)) is not None:
+            environment[name] = _IN_A_VALUE.sub(lambda m: value_of(m[1] or m[2] or m[3]), text)
+        return environment.get(name, "")
+
+    for name in given:
+        value_of(name)
+    return environment
 
 
 def _fill_in(text: str, log_folder: str) -> str:

@@ -10,6 +10,7 @@ from typing import Any, Protocol, Self
 from yarnsm import protocol as p
 from yarnsm import reports
 from yarnsm.hosting import hadoop_log
+from yarnsm.hosting.arguments import check_input
 from yarnsm.hosting.clock import Clock, SystemClock
 from yarnsm.hosting.driver import raise_first
 from yarnsm.hosting.errors import ContainerNotFoundError, StoppedError, YarnError
@@ -31,6 +32,7 @@ from yarnsm.records import (
     NodeId,
     Resource,
 )
+from yarnsm.records.checks import checked
 
 
 class TrackerProtocol(Protocol):
@@ -116,10 +118,12 @@ class NodeManager:
             self._talking.release()
         return None
 
+    @checked
     def set_health(self, healthy: bool, report: str = "") -> None:
         with self._call():
             self._status.set_health(healthy, report)
 
+    @checked
     def start_container(
         self, container: Container, context: ContainerLaunchContext, user: str = ""
     ) -> None:
@@ -135,26 +139,32 @@ class NodeManager:
                 send(nm_app.InitApplication(app_id))
             send(nm_app.InitContainer(app_id, container.id))
 
+    @checked
     def stop_container(self, container_id: ContainerId) -> None:
         """Stopping one that has gone does nothing."""
         with self._call():
             self._driver.answer(nm_container.KillContainer(container_id))
 
+    @checked
     def container_status(self, container_id: ContainerId) -> ContainerStatus:
         with self._call():
             return reports.container_status(self._container(container_id))
 
+    @checked
     def update_container(self, container: Container) -> None:
         """Take a container's new size, as `allocate` gave it to its master."""
         with self._call():
             self._status.update(self._container(container.id), container)
 
+    @checked
     def pause_container(self, container_id: ContainerId) -> None:
         self._change(nm_container.PauseContainer(container_id, "Container Paused"), State.RUNNING)
 
+    @checked
     def resume_container(self, container_id: ContainerId) -> None:
         self._change(nm_container.ResumeContainer(container_id, "Container Resumed"), State.PAUSED)
 
+    @checked
     def reinitialize_container(
         self,
         container_id: ContainerId,
@@ -166,14 +176,17 @@ class NodeManager:
         event = nm_container.ReinitializeContainer(container_id, context, auto_commit)
         self._change(event, State.RUNNING)
 
+    @checked
     def roll_back_container(self, container_id: ContainerId) -> None:
         self._change(nm_container.RollbackReinit(container_id), State.RUNNING, upgraded=True)
 
+    @checked
     def commit_container(self, container_id: ContainerId) -> None:
         self._change(nm_container.CommitUpgrade(container_id), State.RUNNING, upgraded=True)
 
     def send(self, input: Input) -> None:
         """Send a raw event. An invalid one is only recorded."""
+        check_input(input)
         with self._call():
             self._driver.send(input)
 

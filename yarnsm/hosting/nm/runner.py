@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Collection, Iterable
 from typing import Any
 
+from yarnsm.hosting.arguments import requests_to_hold
 from yarnsm.hosting.clock import Clock
 from yarnsm.hosting.driver import Driver, Handlers
 from yarnsm.hosting.logfile import LogTarget
@@ -33,7 +34,7 @@ class Runner:
         log: LogTarget | None,
         hold: Collection[type[Request]],
     ) -> None:
-        self.hold = set(hold)
+        self.hold = requests_to_hold(hold)
         self.held: list[Request] = []
         self.executor, self.capability = executor, capability
         self.driver = Driver(settings, clock, charts, log, self._handlers(), self._reply)

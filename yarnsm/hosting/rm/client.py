@@ -21,6 +21,7 @@ from yarnsm.records import (
     Submitter,
     YarnApplicationState,
 )
+from yarnsm.records.checks import checked
 
 _MODIFY = ApplicationAccessType.MODIFY_APP
 _ACTIVE = (YarnApplicationState.ACCEPTED, YarnApplicationState.RUNNING)
@@ -31,6 +32,7 @@ class ClientService(Queries):
         super().__init__(core)
         self._numbers = count(1)
 
+    @checked
     def get_new_application(
         self, request: p.GetNewApplicationRequest | None = None, caller: Caller = ANONYMOUS
     ) -> p.GetNewApplicationResponse:
@@ -40,6 +42,7 @@ class ClientService(Queries):
             unused = next(app_id for app_id in ids if app_id not in core.engine.apps)
             return p.GetNewApplicationResponse(unused, core.sizing.maximum)
 
+    @checked
     def submit_application(
         self, request: p.SubmitApplicationRequest, caller: Caller = ANONYMOUS
     ) -> p.SubmitApplicationResponse:
@@ -58,6 +61,7 @@ class ClientService(Queries):
                 core.send(app.Start(app_id))
         return p.SubmitApplicationResponse()
 
+    @checked
     def force_kill_application(
         self, request: p.KillApplicationRequest, caller: Caller = ANONYMOUS
     ) -> p.KillApplicationResponse:
@@ -75,6 +79,7 @@ class ClientService(Queries):
             self._core.send(app.Kill(victim.id, text))
             return p.KillApplicationResponse(victim.unmanaged)
 
+    @checked
     def fail_application_attempt(
         self, request: p.FailApplicationAttemptRequest, caller: Caller = ANONYMOUS
     ) -> p.FailApplicationAttemptResponse:
@@ -84,6 +89,7 @@ class ClientService(Queries):
                 self._core.send(attempt.Fail(victim.id, "Attempt failed by user."))
         return p.FailApplicationAttemptResponse()
 
+    @checked
     def move_application_across_queues(
         self, request: p.MoveApplicationAcrossQueuesRequest, caller: Caller = ANONYMOUS
     ) -> p.MoveApplicationAcrossQueuesResponse:
@@ -98,6 +104,7 @@ class ClientService(Queries):
             core.send(app.Move(moved.id, queue))
         return p.MoveApplicationAcrossQueuesResponse()
 
+    @checked
     def update_application_priority(
         self, request: p.UpdateApplicationPriorityRequest, caller: Caller = ANONYMOUS
     ) -> p.UpdateApplicationPriorityResponse:
@@ -113,6 +120,7 @@ class ClientService(Queries):
                 raise YarnError(f"Application in {changed.state} state cannot update priority.")
             return p.UpdateApplicationPriorityResponse(changed.priority)
 
+    @checked
     def update_application_timeouts(
         self, request: p.UpdateApplicationTimeoutsRequest, caller: Caller = ANONYMOUS
     ) -> p.UpdateApplicationTimeoutsResponse:
@@ -136,6 +144,7 @@ class ClientService(Queries):
                 core.send(app.SetDeadline(changed.id, deadline))
         return p.UpdateApplicationTimeoutsResponse(timeouts)
 
+    @checked
     def signal_to_container(
         self, request: SignalContainerRequest, caller: Caller = ANONYMOUS
     ) -> p.SignalContainerResponse:
@@ -150,6 +159,7 @@ class ClientService(Queries):
             self._core.send(node.SignalContainer(target.node.id, request))
         return p.SignalContainerResponse()
 
+    @checked
     def decommission(
         self,
         host: str,
@@ -170,6 +180,7 @@ class ClientService(Queries):
                 )
                 self._core.send(event)
 
+    @checked
     def recommission(self, host: str, caller: Caller = ANONYMOUS) -> None:
         """Let a host back in, and stop draining it."""
         with self._core.calls.call():
@@ -182,8 +193,8 @@ class ClientService(Queries):
     def _nodes_on(self, host: str, caller: Caller) -> list[node.Node]:
         if not is_admin(caller, self._core.settings):
             raise AccessDeniedError(f"User {caller.user} doesn't have permission to refresh nodes")
-        if not isinstance(host, str):
-            raise TypeError(f"expected a host's name, not {host!r}")
+        if host.count(":") == 1:
+            raise YarnError(f"expected a host's name with no port, not {host!r}")
         return [n for n in self._core.engine.nodes.values() if n.id.host == host and not n.retired]
 
 

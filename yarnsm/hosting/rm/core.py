@@ -8,6 +8,7 @@ from typing import Any
 from attrs import evolve
 
 from yarnsm.hosting import hadoop_log
+from yarnsm.hosting.arguments import requests_to_hold
 from yarnsm.hosting.clock import Clock
 from yarnsm.hosting.config.profiles import ResourceProfiles
 from yarnsm.hosting.driver import Driver
@@ -27,7 +28,6 @@ from yarnsm.lifecycles import app, attempt, container, effects
 from yarnsm.lifecycles.diagnostics import dated
 from yarnsm.lifecycles.effects import Effect, Request
 from yarnsm.lifecycles.node import Node
-from yarnsm.lifecycles.node import State as NodeState
 from yarnsm.lifecycles.settings import Settings
 from yarnsm.machine import Chart, Step
 from yarnsm.records import Container, ContainerLaunchContext
@@ -53,7 +53,7 @@ class Core:
     ) -> None:
         self.scheduler, self.secrets = scheduler, secrets
         self.epoch = snapshot.epoch
-        self.hold = set(hold)
+        self.hold = requests_to_hold(hold)
         self.held: list[Request] = []
         self.demands = Demands()
         self.excluded_hosts: set[str] = set()
@@ -94,7 +94,7 @@ class Core:
         return granted if token is None else evolve(granted, container_token=token)
 
     def schedule(self, node: Node) -> None:
-        if node.public_state is NodeState.RUNNING and self.driver.monotonic >= self._schedule_from:
+        if node.takes_containers and self.driver.monotonic >= self._schedule_from:
             self.cluster.reservation(node)  # drops one that has lapsed
             self.driver.guard(self.consult, self.scheduler.schedule, node, self.cluster)
 

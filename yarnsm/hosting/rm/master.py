@@ -30,6 +30,7 @@ from yarnsm.records import (
     FinalApplicationStatus,
     NodeState,
 )
+from yarnsm.records.checks import checked
 
 _NODES_OFFERED = 10
 
@@ -41,6 +42,7 @@ class MasterService:
         for ending in (attempt.State.FINISHED, attempt.State.FAILED, attempt.State.KILLED):
             core.engine.on_enter(ending, lambda ended, step: self._sessions.pop(ended.id, None))
 
+    @checked
     def register_application_master(
         self, request: p.RegisterApplicationMasterRequest, attempt_id: ApplicationAttemptId
     ) -> p.RegisterApplicationMasterResponse:
@@ -77,6 +79,7 @@ class MasterService:
             core.send(attempt.Registered(attempt_id, *address))
             return response
 
+    @checked
     def allocate(
         self, request: p.AllocateRequest, attempt_id: ApplicationAttemptId
     ) -> p.AllocateResponse:
@@ -94,6 +97,7 @@ class MasterService:
             session.last = allocation.allocate(request, session)
             return session.last
 
+    @checked
     def finish_application_master(
         self, request: p.FinishApplicationMasterRequest, attempt_id: ApplicationAttemptId
     ) -> p.FinishApplicationMasterResponse:
@@ -117,6 +121,7 @@ class MasterService:
             core.send(attempt.Unregistered(attempt_id, status, *texts))
             return p.FinishApplicationMasterResponse(owner.unmanaged)
 
+    @checked
     def register_for_distributed_scheduling(
         self, request: p.RegisterApplicationMasterRequest, attempt_id: ApplicationAttemptId
     ) -> p.RegisterDistributedSchedulingAMResponse:
@@ -132,6 +137,7 @@ class MasterService:
                 nodes_for_scheduling=self._least_loaded_nodes(),
             )
 
+    @checked
     def allocate_for_distributed_scheduling(
         self, request: p.DistributedSchedulingAllocateRequest, attempt_id: ApplicationAttemptId
     ) -> p.DistributedSchedulingAllocateResponse:

@@ -29,6 +29,7 @@ from yarnsm.records import (
     NodeState,
     YarnClusterMetrics,
 )
+from yarnsm.records.checks import checked
 
 _VIEW = ApplicationAccessType.VIEW_APP
 
@@ -37,6 +38,7 @@ class Queries:
     def __init__(self, core: Core) -> None:
         self._core = core
 
+    @checked
     def get_application_report(
         self, request: p.GetApplicationReportRequest, caller: Caller = ANONYMOUS
     ) -> p.GetApplicationReportResponse:
@@ -45,6 +47,7 @@ class Queries:
             app = self._app(request.application_id)
             return p.GetApplicationReportResponse(self._report(app, caller))
 
+    @checked
     def get_applications(
         self, request: p.GetApplicationsRequest | None = None, caller: Caller = ANONYMOUS
     ) -> p.GetApplicationsResponse:
@@ -54,6 +57,7 @@ class Queries:
             apps = islice(self._matching(request, caller), limit)
             return p.GetApplicationsResponse([self._report(app, caller) for app in apps])
 
+    @checked
     def get_application_attempt_report(
         self, request: p.GetApplicationAttemptReportRequest, caller: Caller = ANONYMOUS
     ) -> p.GetApplicationAttemptReportResponse:
@@ -61,6 +65,7 @@ class Queries:
             attempt = self._attempt(request.application_attempt_id, caller, _VIEW)
             return p.GetApplicationAttemptReportResponse(reports.attempt_report(attempt))
 
+    @checked
     def get_application_attempts(
         self, request: p.GetApplicationAttemptsRequest, caller: Caller = ANONYMOUS
     ) -> p.GetApplicationAttemptsResponse:
@@ -68,6 +73,7 @@ class Queries:
             attempts = self._permitted(request.application_id, caller, _VIEW).attempts.values()
             return p.GetApplicationAttemptsResponse([reports.attempt_report(a) for a in attempts])
 
+    @checked
     def get_container_report(
         self, request: p.GetContainerReportRequest, caller: Caller = ANONYMOUS
     ) -> p.GetContainerReportResponse:
@@ -82,6 +88,7 @@ class Queries:
                 )
             return p.GetContainerReportResponse(reports.container_report(container))
 
+    @checked
     def get_containers(
         self, request: p.GetContainersRequest, caller: Caller = ANONYMOUS
     ) -> p.GetContainersResponse:
@@ -91,6 +98,7 @@ class Queries:
             live = (c for c in app.containers.values() if c.holds_resources)
             return p.GetContainersResponse([reports.container_report(c) for c in live])
 
+    @checked
     def get_cluster_nodes(
         self, request: p.GetClusterNodesRequest | None = None, caller: Caller = ANONYMOUS
     ) -> p.GetClusterNodesResponse:
@@ -99,6 +107,7 @@ class Queries:
             nodes = (n for n in self._core.engine.nodes.values() if n.public_state in wanted)
             return p.GetClusterNodesResponse([reports.node_report(node) for node in nodes])
 
+    @checked
     def get_cluster_metrics(
         self, request: p.GetClusterMetricsRequest | None = None, caller: Caller = ANONYMOUS
     ) -> p.GetClusterMetricsResponse:
@@ -117,11 +126,13 @@ class Queries:
             )
             return p.GetClusterMetricsResponse(metrics)
 
+    @checked
     def get_resource_profiles(
         self, request: p.GetAllResourceProfilesRequest | None = None, caller: Caller = ANONYMOUS
     ) -> p.GetAllResourceProfilesResponse:
         return p.GetAllResourceProfilesResponse(self._core.profiles.all())
 
+    @checked
     def get_resource_profile(
         self, request: p.GetResourceProfileRequest, caller: Caller = ANONYMOUS
     ) -> p.GetResourceProfileResponse:

@@ -7,11 +7,13 @@ from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator
 from concurrent.futures import Future, wait
 from contextlib import contextmanager
+from os import PathLike
 from typing import Any, Self
 
 from yarnsm import protocol
 from yarnsm.engine import Engine
 from yarnsm.hosting import hadoop_log
+from yarnsm.hosting.arguments import check_input
 from yarnsm.hosting.clock import Clock, SystemClock
 from yarnsm.hosting.config.profiles import ResourceProfiles
 from yarnsm.hosting.logfile import LogTarget
@@ -73,6 +75,8 @@ class ResourceManager:
         hold: Collection[type[Request]] = (),
     ) -> None:
         store = MemoryStore() if store is None else store
+        if isinstance(store, str | PathLike):
+            raise TypeError(f"store must be a StateStore, such as SQLiteStore({store!r})")
         snapshot = store.open()
         try:
             self._core = core = Core(
@@ -100,8 +104,9 @@ class ResourceManager:
             store.close()
             raise
 
-    def submit(self, name: str, caller: Caller = ANONYMOUS, **context: Any) -> ApplicationId:
+    def submit(self, name: str, user: Caller | str = ANONYMOUS, **context: Any) -> ApplicationId:
         """Get an id and submit. Keywords are fields of ApplicationSubmissionContext."""
+        caller = Caller(user) if isinstance(user, str) else user
         app_id = self.client.get_new_application().application_id
         context = {"application_name": name, "resource": Resource(1024, 1), **context}
         submission = ApplicationSubmissionContext(app_id, **context)
@@ -114,6 +119,7 @@ class ResourceManager:
 
     def send(self, input: Input) -> None:
         """Send a raw event, such as one of a derived chart. An invalid one is only recorded."""
+        check_input(input)
         with self._core.calls.call():
             self._core.send(input)
 
@@ -136,7 +142,8 @@ class ResourceManager:
     def wait(self, id: EntityId, *states: str, timeout: float | None = None) -> State:
         """Block until the entity is in one of these states, or in a final one; return which.
 
-        Public and internal names both do. Timers fire meanwhile. `timeout` is in real seconds.
+        Public and internal names both do, but a state that has already passed does not count.
+        Timers fire meanwhile. `timeout` is in real seconds.
         """
         with self._waiting(id, states, timeout) as (future, naps):
             for nap in naps:

@@ -11,9 +11,7 @@ from yarnsm.records import (
     ANY,
     ApplicationSubmissionContext,
     ContainerLaunchContext,
-    RecordError,
     ResourceRequest,
-    plain,
 )
 
 _TYPE_LENGTH = 20
@@ -65,11 +63,6 @@ def _check_sizes(context: ApplicationSubmissionContext) -> None:
         environment=spec.environment,
         command=spec.command,
     )
-    try:
-        # What can't be read back must not be stored: it would keep the store from opening.
-        plain.load_fields(ApplicationSubmissionContext, plain.dump_fields(context))
-    except RecordError as error:
-        raise YarnError(f"Invalid submission: {error}") from error
     texts = *spec.command, *spec.environment, *spec.environment.values()
     blobs = *spec.service_data.values(), spec.tokens or b"", spec.tokens_conf or b""
     if (size := sum(map(len, texts)) + sum(map(len, blobs))) > limits.LAUNCH_CONTEXT:

@@ -18,9 +18,11 @@ from yarnsm.lifecycles.effects import Timer
 from yarnsm.lifecycles.node import Node
 from yarnsm.lifecycles.node.entity import Orders
 from yarnsm.protocol import NodeAction
-from yarnsm.records import AppCollectorData, ContainerState, NodeId, NodeStatus
+from yarnsm.records import AppCollectorData, ContainerState, ContainerStatus, NodeId, NodeStatus
 from yarnsm.records.base import EMPTY
+from yarnsm.records.checks import check, checked
 
+_RUNNING = ContainerState.C_RUNNING
 _NO_ORDERS = Orders()
 _FIRST = p.NodeHeartbeatResponse(response_id=0)
 
@@ -35,6 +37,7 @@ class TrackerService:
         self._collector_versions = count()
         self._has_collectors = False
 
+    @checked
     def register_node_manager(
         self, request: p.RegisterNodeManagerRequest
     ) -> p.RegisterNodeManagerResponse:
@@ -64,7 +67,12 @@ class TrackerService:
 
     def node_heartbeat(self, request: p.NodeHeartbeatRequest) -> p.NodeHeartbeatResponse:
         """Send the last response's id. One behind gets that response again, and changes nothing."""
+        # Only an id is read from a running container's status, and those are most of a heartbeat.
+        check(request, p.NodeHeartbeatRequest, but="containers_statuses")
         core, status = self._core, request.node_status
+        for each in status.containers_statuses:
+            if type(each) is not ContainerStatus or each.state != _RUNNING:
+                check(each, ContainerStatus)
         if (node_id := status.node_id) is None:
             raise YarnError("the heartbeat's node_status has no node_id")
         _check_limits(request, status)
@@ -96,6 +104,7 @@ class TrackerService:
                 core.schedule(sender)
             return response
 
+    @checked
     def unregister_node_manager(
         self, request: p.UnRegisterNodeManagerRequest
     ) -> p.UnRegisterNodeManagerResponse:

@@ -11,7 +11,6 @@ from yarnsm.lifecycles import attempt, container
 from yarnsm.lifecycles.container import RMContainer
 from yarnsm.lifecycles.diagnostics import dated
 from yarnsm.lifecycles.node import Node
-from yarnsm.lifecycles.node import State as NodeState
 from yarnsm.records import Container, ContainerId, ExitStatus, NodeId, Resource
 
 _ASSIGNED = "Scheduler has assigned a container for AM, waiting for AM container to be launched"
@@ -128,7 +127,7 @@ class Cluster:
     def _require_wanted(self, ask: Ask, node: Node) -> None:
         if ask.count <= 0:
             problem = "it wants no more"
-        elif node.retired or not node.schedulable or node.public_state is not NodeState.RUNNING:
+        elif not node.takes_containers:
             problem = f"the node is {node.state}"
         elif ask.locality(node) is None:
             problem = "its label, blacklist or locality rules the node out"

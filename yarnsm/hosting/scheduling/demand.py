@@ -84,7 +84,7 @@ class Ask:
 
     def fits(self, node: Node) -> bool:
         """Whether one more can be allocated there now."""
-        if self.count <= 0 or self.locality(node) is None:
+        if self.count <= 0 or not node.takes_containers or self.locality(node) is None:
             return False
         opportunistic = self.execution_type == ExecutionType.OPPORTUNISTIC
         return self.resource.fits_in(node.capability if opportunistic else node.available)

@@ -20,7 +20,7 @@ _MASTERS_FULL = (
 
 
 class FifoScheduler(Scheduler):
-    """All `queues` share one line. A queue also answers to the last part of its name.
+    """All `queues` share one line. A queue answers to the end of its name, or to "root." and it.
 
     Masters may fill `master_share` of the cluster, so that they leave room for their own tasks.
     An ask that names hosts or racks lets each other node pass once before it settles for less.
@@ -28,12 +28,12 @@ class FifoScheduler(Scheduler):
     """
 
     def __init__(self, queues: Collection[str] = ("default",), master_share: float = 0.5) -> None:
-        self.queues = tuple(queues)
+        self.queues = (queues,) if isinstance(queues, str) else tuple(queues)
         self.master_share = master_share
         self._passed_over: WeakKeyDictionary[Ask, int] = WeakKeyDictionary()
 
     def queue_name(self, requested: str) -> str:
-        matches = (name for name in self.queues if f".{name}".endswith(f".{requested}"))
+        matches = (name for name in self.queues if f".root.{name}".endswith(f".{requested}"))
         return requested if requested in self.queues else next(matches, requested)
 
     def admit(self, app: App, queue: str) -> None:

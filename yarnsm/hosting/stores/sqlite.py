@@ -49,6 +49,8 @@ class SQLiteStore:
     """A missing or empty file is a new store. An empty PATH-lock stays beside it."""
 
     def __init__(self, path: str | os.PathLike[str]) -> None:
+        if path == ":memory:":
+            raise StoreError('":memory:" would be a file of that name; use MemoryStore')
         self.path = Path(os.path.realpath(path))
         self._db: sqlite3.Connection | None = None
         self._held = ExitStack()

@@ -89,6 +89,10 @@ class Node(YarnEntity):
         return f"{self.id.host}:{self.http_port}"
 
     @property
+    def takes_containers(self) -> bool:
+        return self.schedulable and self.public_state == "RUNNING"
+
+    @property
     def available(self) -> Resource:
         return self.capability - self.used
 
