@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 import re
 from collections.abc import Iterator, Mapping
 from itertools import pairwise
@@ -96,16 +97,21 @@ def _json_records(line: bytes) -> list[dict[str, Any]]:
     """Usually one, but a whole array may stand on a line."""
     if not line.lstrip(b" \t[").startswith(b"{"):
         return []
-    found = (record for _, record in json_objects([decode(line)]) if record)
-    records = ({key.lower(): value for key, value in record.items()} for record in found)
+    text = decode(line)
+    try:
+        found = [json.loads(text.lstrip(" \t[").rstrip(",] \r"))]  # the quick way, for one record
+    except (ValueError, RecursionError):
+        found = [record for _, record in json_objects([text]) if record]
+    records = [{key.lower(): value for key, value in record.items()} for record in found]
     return [record for record in records if _field(record, _MESSAGE_KEYS)]
 
 
 def _as_text(record: Mapping[str, Any], headed: bool) -> str:
     message = _field(record, _MESSAGE_KEYS).rstrip("\r\n")
     level = _field(record, _LEVEL_KEYS).upper()
-    whole_line = RECORD_START.search(message.encode(errors="replace"), 0, _STAMP_AND_LEVEL)
-    if whole_line or (headed and not level):
+    if headed and not level:
+        return message  # its header is in the text, or it continues a record
+    if RECORD_START.search(message.encode(errors="replace"), 0, _STAMP_AND_LEVEL):
         return message  # a shipper's envelope around a line of text
     time = parse_time(_field(record, _TIME_KEYS))
     stamp = time.isoformat(" ", "milliseconds") if time else ""
