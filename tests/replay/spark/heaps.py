@@ -48,6 +48,7 @@ def _edited(log, random):
         lambda log: [
             r.replace("to RUNNING", "to NEW") if random.random() < 0.1 else r for r in log
         ],
+        lambda log: log[: random.randint(0, len(log))] + log,
         lambda log: [_HEADER.sub("", record) for record in log],
         lambda log: log[random.randint(0, len(log) // 2) : random.randint(len(log) // 2, len(log))],
     ]

@@ -1,6 +1,7 @@
 """However the work is shared out, the result is that of one process. Spark is only imitated."""
 
 import gzip
+import re
 from collections import Counter
 from datetime import datetime
 from pathlib import Path
@@ -89,6 +90,13 @@ def test_a_file_that_only_one_application_ties_to_another():
     others = of_each(logs.moves("app", "NEW NEW_SAVING"), range(2, 9))
     write("second", logs.moves("app", "RUNNING FINAL_SAVING"), others, hour=11)
     assert shared_out("first", "second").inputs[1].checked_against == ("Hadoop 2.7.3",)
+
+
+def test_a_log_after_its_own_beginning():
+    lines = logs.log(logs.banner(), of_each(logs.running_app()))
+    lines = [re.sub(r",\d{3}", ",000", line) for line in lines]  # so no time shows where it ends
+    Path("rm.log").write_text("".join(f"{line}\n" for line in lines[:20] + lines))
+    assert shared_out("rm.log").transitions["app"] == 32
 
 
 def test_an_ha_pair():

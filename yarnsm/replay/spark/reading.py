@@ -7,16 +7,19 @@ that. They only notice it, and call the entity as a witness, for every share to 
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Hashable, Iterable, Sequence
+from functools import partial
 
 from yarnsm.replay.daemon.check import _Reader
-from yarnsm.replay.daemon.chunks import Log
+from yarnsm.replay.daemon.chunks import Log, Task
 from yarnsm.replay.daemon.fold import Fold, Retired
+from yarnsm.replay.daemon.scan import Batch
 from yarnsm.replay.daemon.series import Series, series_name
 from yarnsm.replay.ledger import Ledger
-from yarnsm.replay.records import Record, Transition
+from yarnsm.replay.records import Record, Start, Transition
 from yarnsm.replay.sources import Source
 from yarnsm.replay.spark.share import Share
+from yarnsm.replay.spark.sharing import subject
 from yarnsm.replay.spark.survey import DaemonLog
 
 
@@ -50,10 +53,36 @@ class _ShareSeries(SurveyedSeries):
         return []
 
 
+class _Repeats:
+    """Where a file repeats a start, the copy lasts until the record that ended that run."""
+
+    def __init__(self, share: Share) -> None:
+        self._share = share
+        self._starts: set[Hashable] = set()
+        self._ends: list[Record] = []
+        self._last: list[Record] = []
+
+    def watch(self, task: Task) -> Batch:
+        batch = task()
+        for record in batch.records():
+            if isinstance(record, Start):
+                self._ends += self._last
+                while record[2:] in self._starts and self._ends:
+                    self._share.call_witness(self._ends.pop())
+                self._starts.add(record[2:])
+            elif record.stamp and subject(record):
+                self._last = [record]
+        return batch
+
+
 class ShareReader(_Reader):
     def __init__(self, logs: Sequence[DaemonLog], ledger: Ledger, share: Share) -> None:
         super().__init__(_ShareSeries(logs, share), ledger)
         self._share = share
+
+    def read(self, log: Log, tasks: Iterable[Task]) -> None:
+        repeats = _Repeats(self._share)
+        super().read(log, (partial(repeats.watch, task) for task in tasks))
 
     def _fold_for(self, source: Source, records: list[Record]) -> Fold:
         fold = super()._fold_for(source, records)
