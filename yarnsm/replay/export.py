@@ -44,15 +44,15 @@ class Spool:
 def write_csv(steps: Iterable[Transition], file: IO[str]) -> None:
     writer = csv.writer(file, lineterminator="\n")
     writer.writerow(COLUMNS)
-    writer.writerows(map(_cell, _row(step)) for step in steps)
+    writer.writerows(map(_cell, row_of(step)) for step in steps)
 
 
 def write_jsonl(steps: Iterable[Transition], file: IO[str]) -> None:
     for step in steps:
-        file.write(json.dumps(dict(zip(COLUMNS, _row(step), strict=True))) + "\n")
+        file.write(json.dumps(dict(zip(COLUMNS, row_of(step), strict=True))) + "\n")
 
 
-def _row(step: Transition) -> tuple[str | int | None, ...]:
+def row_of(step: Transition) -> tuple[str | int | None, ...]:
     line, file, stamp, machine, id, source, target, event = step
     time, owner = parse_time(stamp), owner_of(id)
     application = owner if owner != id or machine.endswith("app") else None

@@ -22,7 +22,7 @@ from yarnsm.replay.verdict import Verdict
 NO_TRANSITION = "it has no YARN transition"
 
 _ONLY_IF_KEPT = frozenset({"event", "pending", "placed", "quoted", "stopped", "submitted"})
-_MOST_ALIKE = 20
+MOST_ALIKE = 20
 _MOST_REASONS = 5
 
 
@@ -78,7 +78,7 @@ class Ledger:
 
     def note(self, detail: Detail) -> None:
         if detail.id == UNNAMED:
-            self.unnamed += [detail][: _MOST_ALIKE - len(self.unnamed)]
+            self.unnamed += [detail][: MOST_ALIKE - len(self.unnamed)]
             return
         if detail.kind == "summary":
             self.applications.summarise(detail)
@@ -121,7 +121,7 @@ class Ledger:
     def pass_line(self, kind: str, file: str, line: int, message: str) -> None:
         """Report a line that was not checked. Beyond the first few of a file, only count it."""
         self._passed_lines[kind, file] += 1
-        if self._passed_lines[kind, file] <= _MOST_ALIKE:
+        if self._passed_lines[kind, file] <= MOST_ALIKE:
             self.findings.append(Finding(kind=kind, file=file, line=line, message=message))
         else:
             self._first_unlisted.setdefault((kind, file), line)
@@ -162,7 +162,7 @@ class Ledger:
         """With those that only the end of the logs can tell, in the order of their lines."""
         findings = [*self.findings, *self.applications.cut_offs(), *verdict.outlived()]
         for (kind, file), line in self._first_unlisted.items():
-            more = self._passed_lines[kind, file] - _MOST_ALIKE
+            more = self._passed_lines[kind, file] - MOST_ALIKE
             message = f"{more:,} more such lines, from this one on, were not checked"
             findings.append(Finding(kind=kind, file=file, line=line, message=message))
         order = {entry.file: index for index, entry in enumerate(self.inputs)}

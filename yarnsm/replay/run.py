@@ -57,7 +57,7 @@ def read_logs(paths: Iterable[str | os.PathLike[str]], options: Options) -> Ledg
         daemon_logs = []
         for source in sources:
             try:
-                kind = _recognise(source)
+                kind = recognise(source)
             except UnreadableError as error:
                 ledger.close(source, (), None, error)
                 continue
@@ -69,7 +69,7 @@ def read_logs(paths: Iterable[str | os.PathLike[str]], options: Options) -> Ledg
     return ledger
 
 
-def _recognise(source: Source) -> Layout | Check:
+def recognise(source: Source) -> Layout | Check:
     """The layout of a daemon log, or the function that checks an event log."""
     head = b""
     for head in source.heads():

@@ -47,7 +47,8 @@ class Verdict:
         ranked = sorted(groups.items(), key=lambda group: (-len(group[1]), group[0]))
         # An application makes a better example than a node or a container.
         ordered = (
-            (kind, sorted(ids, key=lambda id: id not in self._applications)) for kind, ids in ranked
+            (kind, sorted(ids, key=lambda id: (id not in self._applications, id)))
+            for kind, ids in ranked
         )
         return tuple(Failures(kind, tuple(ids), self._causes[ids[0]]) for kind, ids in ordered)
 

@@ -159,7 +159,7 @@ def test_a_missing_driver_is_named(monkeypatch, scheme, package):
 
 def test_a_missing_fsspec_is_named(monkeypatch):
     monkeypatch.setitem(sys.modules, "fsspec.core", None)
-    with pytest.raises(YarnsmError, match=r"pip install 'yarnsm\[urls\]' s3fs$"):
+    with pytest.raises(YarnsmError, match=r"pip install fsspec s3fs$"):
         replay("s3://127.0.0.1/logs")
 
 

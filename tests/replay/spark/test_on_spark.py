@@ -86,7 +86,7 @@ def test_a_missing_pyspark_is_named(monkeypatch):
     monkeypatch.setitem(sys.modules, "pyspark", None)
     result = yarnsm("--spark", "local", ".")
     assert result.exit_code == 2
-    assert "pip install 'yarnsm[spark]'" in result.stderr
+    assert "pip install pyspark" in result.stderr
 
 
 @pytest.mark.parametrize(

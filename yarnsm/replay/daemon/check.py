@@ -22,7 +22,7 @@ _NO_LOG = f"{NO_TRANSITION}, and no id with an event, a state, or from and to, a
 
 def check_daemon_logs(logs: Sequence[Log], ledger: Ledger) -> None:
     series = Series(logs)
-    reader = _Reader(series, ledger)
+    reader = LogReader(series, ledger)
     details = ledger.options.keep is not None
     with closing(scans(series.logs, ledger.options.jobs, details=details)) as chunks:
         for log, group in groupby(chunks, key=itemgetter(0)):
@@ -30,7 +30,7 @@ def check_daemon_logs(logs: Sequence[Log], ledger: Ledger) -> None:
     reader.finish()
 
 
-class _Reader:
+class LogReader:
     def __init__(self, series: Series, ledger: Ledger) -> None:
         self._series = series
         self._ledger = ledger

@@ -80,12 +80,12 @@ def _ranges(file: File) -> Iterator[tuple[int, int]]:
     with file.path.open("rb") as stream:
         start = 0
         while start < file.size:
-            end = _boundary(stream, start + CHUNK, file.size)
+            end = boundary_near(stream, start + CHUNK, file.size)
             yield start, end
             start = end
 
 
-def _boundary(stream: BinaryIO, near: int, size: int) -> int:
+def boundary_near(stream: BinaryIO, near: int, size: int) -> int:
     """A place, not far beyond `near`, where a record or at least a line starts."""
     for offset in range(near, near + MAX_LINE, SMALL_BLOCK):
         if offset + SMALL_BLOCK >= size:

@@ -25,7 +25,7 @@ def series_name(file: str) -> str:
     return found[1] if (found := _ROTATED.fullmatch(file)) else file
 
 
-class _Opening(NamedTuple):
+class Opening(NamedTuple):
     time: datetime | None
     records: list[Record]
     """Those up to the mark."""
@@ -37,7 +37,7 @@ class Series:
     """Logs in the order of their first records, less the records that they repeat."""
 
     def __init__(self, logs: Sequence[Log]) -> None:
-        self._openings = {log.source: _opening(log) for log in logs if len(logs) > 1}
+        self._openings = {log.source: opening_of(log) for log in logs if len(logs) > 1}
         self.logs = sorted(logs, key=self._rank) if self._openings else list(logs)
         self.overlapped: dict[Source, Source] = {}
         """For a log that starts inside an earlier one, that one."""
@@ -93,7 +93,7 @@ class Series:
         return False, self._openings[source].time or datetime.min, -age, -source.size
 
 
-def _opening(log: Log) -> _Opening:
+def opening_of(log: Log) -> Opening:
     records: list[Record] = []
     time = None
     if isinstance(log.source, File):
@@ -104,8 +104,8 @@ def _opening(log: Log) -> _Opening:
                     time = time or parse_time(record.stamp)
                     records.append(record)
                     if _is_unique(record):
-                        return _Opening(time, records, record[2:])
-    return _Opening(time, [], None)
+                        return Opening(time, records, record[2:])
+    return Opening(time, [], None)
 
 
 def _is_unique(record: Record) -> bool:

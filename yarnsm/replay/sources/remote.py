@@ -56,7 +56,7 @@ class Remote:
         try:
             from fsspec.core import url_to_fs  # type: ignore
         except ImportError as error:
-            packages = f"'yarnsm[urls]' {_DRIVERS.get(scheme, '')}".rstrip()
+            packages = f"fsspec {_DRIVERS.get(scheme, '')}".rstrip()
             raise _error(name, f"URLs need fsspec: pip install {packages}") from error
         try:
             return cls(name, *url_to_fs(f"{'::'.join([*chain, scheme])}://{rest}"))

@@ -44,7 +44,6 @@ class Outcome(NamedTuple):
     overview: Overview
     result: Result
     first_seen: Mapping[str, Moment]
-    cases_opened: Mapping[str, Moment]
     delays: Mapping[str, Counter[float]]
 
 
@@ -84,7 +83,7 @@ class Plan:
             )
             for stage, seconds in ledger.delays.seconds.items()
         }
-        return Outcome(overview, result, ledger.first_seen, ledger.dated_cases.opened, delays)
+        return Outcome(overview, result, ledger.first_seen, delays)
 
     def transitions(self, number: int, parcels: Iterable[Addressed]) -> Iterator[Transition]:
         with TemporaryFile() as file:

@@ -9,7 +9,7 @@ from typing import Any, Literal, Union, get_args, get_origin, get_type_hints
 
 from attrs import astuple, has
 
-from yarnsm.replay.export import COLUMNS, _row
+from yarnsm.replay.export import COLUMNS, row_of
 from yarnsm.replay.records import Transition
 from yarnsm.replay.spark.checking import Outcome
 
@@ -35,7 +35,7 @@ def spark_type(hint: Any) -> str:
 
 
 def transition_row(step: Transition) -> tuple[object, ...]:
-    time, *rest = _row(step)
+    time, *rest = row_of(step)
     return datetime.fromisoformat(str(time)) if time else None, *rest
 
 

@@ -11,7 +11,6 @@ from operator import itemgetter
 
 from attrs import evolve
 
-from yarnsm.replay.ids import owner_of
 from yarnsm.replay.ledger import Ledger
 from yarnsm.replay.options import Options
 from yarnsm.replay.result import Delay, Failures, Input, Result
@@ -65,7 +64,7 @@ def _failures(
         for group in outcome.result.failures:
             parts[group.kind].append(group)
             for id in group.ids:
-                ranks[id] = id not in applications, outcome.cases_opened[owner_of(id)]
+                ranks[id] = id not in applications, id
     groups = (
         evolve(
             min(alike, key=lambda group: ranks[group.ids[0]]),

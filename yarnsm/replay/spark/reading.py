@@ -10,7 +10,7 @@ from __future__ import annotations
 from collections.abc import Hashable, Iterable, Sequence
 from functools import partial
 
-from yarnsm.replay.daemon.check import _Reader
+from yarnsm.replay.daemon.check import LogReader
 from yarnsm.replay.daemon.chunks import Log, Task
 from yarnsm.replay.daemon.fold import Fold, Retired
 from yarnsm.replay.daemon.scan import Batch
@@ -75,7 +75,7 @@ class _Repeats:
         return batch
 
 
-class ShareReader(_Reader):
+class ShareReader(LogReader):
     def __init__(self, logs: Sequence[DaemonLog], ledger: Ledger, share: Share) -> None:
         super().__init__(_ShareSeries(logs, share), ledger)
         self._share = share

@@ -96,12 +96,12 @@ def _blocks(file: File, piece: Piece) -> Iterable[bytes]:
 def _in_split(file: File, start: int, end: int) -> Iterator[bytes]:
     """Both ends move on to where a record starts, as they do for the splits on either side."""
     with file.open() as stream:
-        end = chunks._boundary(stream, end, file.size)
-        start = start and chunks._boundary(stream, start, file.size)
+        end = chunks.boundary_near(stream, end, file.size)
+        start = start and chunks.boundary_near(stream, start, file.size)
         stream.seek(start)
         data = stream.read(max(0, end - start))
     start, stream_of_split = 0, BytesIO(data)
     while start < len(data):
-        end = chunks._boundary(stream_of_split, start + chunks.CHUNK, len(data))
+        end = chunks.boundary_near(stream_of_split, start + chunks.CHUNK, len(data))
         yield data[start:end]
         start = end

@@ -47,7 +47,7 @@ def session(master: str) -> Iterator[SparkSession]:
         from py4j.protocol import Py4JError  # type: ignore
         from pyspark.errors import PySparkException
     except ImportError as error:
-        raise YarnsmError("--spark needs PySpark: pip install 'yarnsm[spark]'") from error
+        raise YarnsmError("--spark needs PySpark: pip install pyspark") from error
     if not (os.environ.get("JAVA_HOME") or shutil.which("java")):
         raise YarnsmError("--spark needs Java 17 or later: install it, or set JAVA_HOME")
     settings: dict[str, Any] = {

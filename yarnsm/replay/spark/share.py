@@ -8,9 +8,7 @@ from itertools import chain, islice, repeat
 
 from attrs import define, field
 
-from yarnsm.replay.cases import Case, Cases
-from yarnsm.replay.ids import owner_of
-from yarnsm.replay.ledger import _MOST_ALIKE, Ledger
+from yarnsm.replay.ledger import MOST_ALIKE, Ledger
 from yarnsm.replay.options import Options
 from yarnsm.replay.records import Detail, History, Record
 from yarnsm.replay.result import Finding, Input
@@ -64,7 +62,7 @@ class PassedLines:
 
     def add(self, kind: str, file: str, line: int, message: str) -> None:
         self.counts[kind, file] += 1
-        if self.counts[kind, file] <= _MOST_ALIKE + 1:
+        if self.counts[kind, file] <= MOST_ALIKE + 1:
             self.first[kind, file].append((line, message))
 
 
@@ -86,7 +84,6 @@ class ShareLedger(Ledger):
         super().__init__(options)
         self.passed = PassedLines()
         self.first_seen: dict[str, Moment] = {}
-        self.cases = self.dated_cases = _DatedCases(share)
         self._share = share
 
     def count(self, history: History) -> None:
@@ -110,25 +107,6 @@ class ShareLedger(Ledger):
         verdict = _ShareVerdict(self.applications.results(), self.cases, self.options)
         verdict.share = self._share
         return verdict
-
-
-class _DatedCases(Cases):
-    def __init__(self, share: Share) -> None:
-        self.opened: dict[str, Moment] = {}
-        self._share = share
-
-    def __setitem__(self, id: str, case: Case) -> None:
-        self.opened[id] = self._share.now
-        super().__setitem__(id, case)
-
-    def enter(self, id: str, life: History) -> None:
-        """A restart, or a log's end, opens many cases at once, the oldest life's first."""
-        new = owner_of(id) not in self
-        super().enter(id, life)
-        if new and life.steps and owner_of(id) in self:
-            first = life.steps[0]
-            began = self._share.logs.get(first.file, -1), first.line
-            self.opened[owner_of(id)] += (first.machine.startswith("nm-"), *began)
 
 
 class _ShareVerdict(Verdict):

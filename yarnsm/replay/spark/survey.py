@@ -12,12 +12,12 @@ from attrs import evolve
 
 from yarnsm.replay.daemon.chunks import Log
 from yarnsm.replay.daemon.layout import Layout
-from yarnsm.replay.daemon.series import _Opening, _opening
+from yarnsm.replay.daemon.series import Opening, opening_of
 from yarnsm.replay.ids import owner_of
 from yarnsm.replay.ledger import Ledger
 from yarnsm.replay.options import Options
 from yarnsm.replay.result import Finding, Input
-from yarnsm.replay.run import _recognise
+from yarnsm.replay.run import recognise
 from yarnsm.replay.sources import File, UnreadableError
 from yarnsm.replay.sources.discovery import Opener
 from yarnsm.replay.sources.listing import Entry, Passed
@@ -39,7 +39,7 @@ class Text(NamedTuple):
 class DaemonLog(NamedTuple):
     text: Text
     layout: Layout
-    opening: _Opening
+    opening: Opening
 
 
 class OtherText(NamedTuple):
@@ -85,13 +85,13 @@ def _examine(text: Text, options: Options) -> DaemonLog | OtherText:
 
     ledger = Ledger(evolve(options, keep=notice))
     if (layout := check_unless_daemon_log(text.file, ledger)) is not None:
-        return DaemonLog(text, layout, _opening(Log(text.file, layout)))
+        return DaemonLog(text, layout, opening_of(Log(text.file, layout)))
     return OtherText(text, ledger.inputs, {id for id in owners if id.startswith("application_")})
 
 
 def check_unless_daemon_log(file: File, ledger: Ledger) -> Layout | None:
     try:
-        kind = _recognise(file)
+        kind = recognise(file)
     except UnreadableError as error:
         ledger.close(file, (), None, error)
         return None
