@@ -21,7 +21,8 @@ def signal_session(session: int, number: int) -> bool:
             with suppress(OSError):
                 if os.getsid(pid) == session:
                     groups.add(os.getpgid(pid))
-    for group in groups:
+    # A shell with job control must not see its jobs stopped, so it stops first and resumes last.
+    for group in sorted(groups, key=session.__ne__, reverse=number == signal.SIGCONT):
         with suppress(ProcessLookupError, PermissionError):
             os.killpg(group, number)
             found = True
