@@ -3,15 +3,16 @@
 from __future__ import annotations
 
 from collections import deque
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 from typing import Any
 
 from yarnsm.engine import Engine
+from yarnsm.hosting.arguments import requests_to_hold
 from yarnsm.hosting.clock import Clock
 from yarnsm.hosting.hadoop_log import log_step
 from yarnsm.hosting.logfile import LogTarget, flush_log, open_log
 from yarnsm.hosting.timers import Timers
-from yarnsm.lifecycles.effects import Effect, StartTimer, StopTimer
+from yarnsm.lifecycles.effects import Effect, Request, StartTimer, StopTimer
 from yarnsm.lifecycles.inputs import Input, RefusedError, UnknownEntityError
 from yarnsm.lifecycles.settings import Settings
 from yarnsm.machine import Chart
@@ -29,8 +30,10 @@ class Driver:
         charts: Iterable[Chart[Any, Any]],
         log: LogTarget | None,
         handlers: Handlers,
-        otherwise: Callable[[Effect], None],
+        hold: Collection[type[Request]],
     ) -> None:
+        self.hold = requests_to_hold(hold)
+        self.held: list[Request] = []
         self.clock = clock
         self.timers = Timers()
         self._log = open_log(log)
@@ -44,7 +47,6 @@ class Driver:
             StopTimer: self.timers.stop,
             **handlers,
         }
-        self._otherwise = otherwise
         self._effects: deque[Effect] = deque()
         self._answers: deque[Input] = deque()
         self._draining = False
@@ -74,6 +76,14 @@ class Driver:
         self._answers.append(input)
         self._drain()
 
+    def reply(self, effect: Effect) -> None:
+        """Confirm a request, unless its kind is held. An effect with no handler comes here."""
+        if isinstance(effect, Request) and effect.reply is not None:
+            if type(effect) in self.hold:
+                self.held.append(effect)
+            else:
+                self.answer(effect.reply)
+
     def guard(self, function: Callable[..., object], *arguments: object) -> None:
         try:
             function(*arguments)
@@ -99,7 +109,7 @@ class Driver:
                 try:
                     if effects:
                         effect = effects.popleft()
-                        handlers.get(type(effect), self._otherwise)(effect)
+                        handlers.get(type(effect), self.reply)(effect)
                     else:
                         self._handle(answers.popleft())
                 except UnknownEntityError:

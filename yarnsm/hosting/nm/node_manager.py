@@ -77,8 +77,8 @@ class NodeManager:
         """Why it has stopped, if it has."""
         clock = clock or SystemClock()
         self._runner = Runner(executor, capability, settings, clock, charts, log, hold)
-        self.hold, self.held = self._runner.hold, self._runner.held
         self._driver = self._runner.driver
+        self.hold, self.held = self._driver.hold, self._driver.held
         self.engine = self._driver.engine
         self._status = StatusReporter(self.id, self._runner, labels)
         self._lock = threading.RLock()

@@ -5,14 +5,13 @@ from __future__ import annotations
 from collections.abc import Collection, Iterable
 from typing import Any
 
-from yarnsm.hosting.arguments import requests_to_hold
 from yarnsm.hosting.clock import Clock
 from yarnsm.hosting.driver import Driver, Handlers
 from yarnsm.hosting.logfile import LogTarget
 from yarnsm.hosting.nm.executor import Executor, Exit
 from yarnsm.lifecycles import effects, nm_app
 from yarnsm.lifecycles import nm_container as events
-from yarnsm.lifecycles.effects import Effect, LaunchProcess, Request
+from yarnsm.lifecycles.effects import LaunchProcess, Request
 from yarnsm.lifecycles.nm_container import State
 from yarnsm.lifecycles.settings import Settings
 from yarnsm.machine import Chart
@@ -34,10 +33,8 @@ class Runner:
         log: LogTarget | None,
         hold: Collection[type[Request]],
     ) -> None:
-        self.hold = requests_to_hold(hold)
-        self.held: list[Request] = []
         self.executor, self.capability = executor, capability
-        self.driver = Driver(settings, clock, charts, log, self._handlers(), self._reply)
+        self.driver = Driver(settings, clock, charts, log, self._handlers(), hold)
         self.containers = self.driver.engine.nm_containers
         self.queue_limit = self.driver.engine.settings.opportunistic_queue_length
         self.running: dict[ContainerId, None] = {}
@@ -77,24 +74,17 @@ class Runner:
             effects.FinishLogHandling: self._finish_app,
         }
 
-    def _reply(self, effect: Effect) -> None:
-        if isinstance(effect, Request) and effect.reply is not None:
-            if type(effect) in self.hold:
-                self.held.append(effect)
-            else:
-                self.driver.answer(effect.reply)
-
     def _do(self, work: Any, effect: Request) -> None:
         self.driver.guard(work, effect.id)
-        self._reply(effect)
+        self.driver.reply(effect)
 
     def _finish_app(self, effect: effects.FinishLogHandling) -> None:
-        self._reply(effect)
+        self.driver.reply(effect)
         self.driver.answer(nm_app.Forget(effect.id))
 
     def _localize(self, effect: effects.Localize) -> None:
-        if effects.Localize in self.hold:
-            self._reply(effect)
+        if effects.Localize in self.driver.hold:
+            self.driver.reply(effect)
             return
         try:
             location = self.executor.localize(effect.id, effect.link, effect.resource)
@@ -150,7 +140,7 @@ class Runner:
             self.driver.answer(events.ContainerExitedWithFailure(effect.id, -1, str(error)))
         else:
             self.running[effect.id] = None
-            self._reply(effect)
+            self.driver.reply(effect)
 
     def _stop(self, effect: effects.StopProcess) -> None:
         self.waiting.pop(effect.id, None)

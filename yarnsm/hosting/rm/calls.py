@@ -33,10 +33,8 @@ class _Saves:
 
 
 class Calls:
-    def __init__(
-        self, driver: Driver, writer: StoreWriter, watch: Watch, confirm: Callable[[Change], None]
-    ) -> None:
-        self._driver, self._writer, self._watch, self._confirm = driver, writer, watch, confirm
+    def __init__(self, driver: Driver, writer: StoreWriter, watch: Watch) -> None:
+        self._driver, self._writer, self._watch = driver, writer, watch
         self.lock = threading.RLock()
         self.errands: deque[Callable[[], None]] = deque()
         self._depth = 0
@@ -104,7 +102,7 @@ class Calls:
                 try:
                     for change in () if self._stopped else batch:
                         cause, queued = self._causes.popleft(), self._writer.queued
-                        self._confirm(change)
+                        self._driver.reply(change)
                         self._charge(cause if cause.awaited else saves, queued)
                 finally:
                     self._depth -= 1

@@ -8,7 +8,6 @@ from typing import Any
 from attrs import evolve
 
 from yarnsm.hosting import hadoop_log
-from yarnsm.hosting.arguments import requests_to_hold
 from yarnsm.hosting.clock import Clock
 from yarnsm.hosting.config.profiles import ResourceProfiles
 from yarnsm.hosting.driver import Driver
@@ -53,21 +52,19 @@ class Core:
     ) -> None:
         self.scheduler, self.secrets = scheduler, secrets
         self.epoch = snapshot.epoch
-        self.hold = requests_to_hold(hold)
-        self.held: list[Request] = []
         self.demands = Demands()
         self.excluded_hosts: set[str] = set()
         self._launcher = launcher
         self._writer = StoreWriter(store)
 
-        self.driver = driver = Driver(settings, clock, charts, log, self._handlers(), self._reply)
+        self.driver = driver = Driver(settings, clock, charts, log, self._handlers(), hold)
         self.engine, self.send = driver.engine, driver.send
         self.settings = self.engine.settings
         self.sizing = Sizing(driver, profiles.types)
         self.profiles = profiles.within(self.sizing.types)
         self.cluster = Cluster(driver, self.demands, snapshot.epoch)
         self.watch = Watch(self.engine)
-        self.calls = Calls(driver, self._writer, self.watch, confirm=self._reply)
+        self.calls = Calls(driver, self._writer, self.watch)
         # Later than any stored id's, even if the clock has been set back.
         earlier = (stored.id.cluster_timestamp + 1 for stored in snapshot.applications)
         self.cluster_timestamp = max([driver.now, *earlier])
@@ -116,13 +113,6 @@ class Core:
             effects.StopMaster: self._stop,
         }
 
-    def _reply(self, effect: Effect) -> None:
-        if isinstance(effect, Request) and effect.reply is not None:
-            if type(effect) in self.hold:
-                self.held.append(effect)
-            else:
-                self.driver.answer(effect.reply)
-
     def _admit(self, effect: effects.AddApplication) -> None:
         added = self.engine.apps.get(effect.id)
         if added is None or added.completing:
@@ -136,7 +126,7 @@ class Core:
             if isinstance(error, SchedulerError):
                 raise
         else:
-            self._reply(effect)
+            self.driver.reply(effect)
 
     def _add_attempt(self, effect: effects.AddAttempt) -> None:
         if added := self.engine.attempts.get(effect.id):
@@ -144,7 +134,7 @@ class Core:
             if effect.reply is not None and not added.app.unmanaged:
                 note = dated(_AWAITING_MASTER, self.driver.now, self.settings.utc_offset_minutes)
                 self.driver.answer(attempt.NoteLaunch(effect.id, note))
-            self._reply(effect)
+            self.driver.reply(effect)
 
     def _request_master(self, effect: effects.RequestMaster) -> None:
         if demand := self.demands.by_attempt.get(effect.id):
@@ -161,8 +151,8 @@ class Core:
 
     def _launch(self, effect: effects.LaunchMaster) -> None:
         launcher = self._launcher
-        if launcher is None or effects.LaunchMaster in self.hold:
-            self._reply(effect)
+        if launcher is None or effects.LaunchMaster in self.driver.hold:
+            self.driver.reply(effect)
             return
 
         user = self.engine.attempts[effect.id].app.user

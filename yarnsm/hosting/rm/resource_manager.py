@@ -97,7 +97,7 @@ class ResourceManager:
             self.tracker = TrackerService(core, rack_of)
             self.engine: Engine = core.engine
             """For observers, and for reading inside `locked`. Never send to it directly."""
-            self.hold, self.held = core.hold, core.held
+            self.hold, self.held = core.driver.hold, core.driver.held
             hadoop_log.log_start("ResourceManager")
             self._recover(snapshot)
         except BaseException:
