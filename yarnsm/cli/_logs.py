@@ -41,6 +41,9 @@ def _seconds(text: str | float) -> float:
     return sum(float(number) * _UNITS[unit or "s"] for number, unit in _LENGTH.findall(text))
 
 
+machine_option = click.option(
+    "--machine", metavar="NAME", help=f"A bare log's machine: {', '.join(MACHINES)}."
+)
 _READING = (
     click.option(
         "--hadoop",
@@ -48,7 +51,7 @@ _READING = (
         help="Use this release's tables, whatever a banner says; 'any' allows what some release "
         "does.",
     ),
-    click.option("--machine", metavar="NAME", help=f"A bare log's machine: {', '.join(MACHINES)}."),
+    machine_option,
     click.option(
         "--view",
         type=click.Choice(VIEWS, case_sensitive=False),

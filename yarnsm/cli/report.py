@@ -9,9 +9,10 @@ from typing import Any
 import click
 
 from yarnsm.cli._charts import chart_option
+from yarnsm.cli._logs import machine_option, show
 from yarnsm.machine import Chart
 from yarnsm.records import ContainerStatus
-from yarnsm.releases import MACHINES
+from yarnsm.replay.output import Line
 from yarnsm.replay.printable import printable
 from yarnsm.replay.reporting.lookup import look_up
 from yarnsm.replay.reporting.request import Request
@@ -35,7 +36,7 @@ from yarnsm.replay.reporting.text import as_text
     help="As it stood then: a time as the log writes it, or milliseconds since 1970.",
 )
 @click.option("--status", is_flag=True, help="For a container, its ContainerStatus.")
-@click.option("--machine", metavar="NAME", help=f"A bare log's machine: {', '.join(MACHINES)}.")
+@machine_option
 @chart_option
 def command(
     id: str,
@@ -64,5 +65,4 @@ def command(
     elif kind == "json":
         click.echo(json.dumps(report.to_dict(), indent=2))
     else:
-        encoding = sys.stdout.encoding or "utf-8"
-        click.echo(as_text(report).encode(encoding, "backslashreplace").decode(encoding))
+        show(Line(as_text(report)))

@@ -22,7 +22,6 @@ class Tally:
     used: Counter[str] = field(factory=Counter)
     offered: Counter[str] = field(factory=Counter)
     """With `used`: each resource's amount, summed over the heartbeats with a job in the system."""
-    busy_time: int = 0
 
     def add(self, other: Tally) -> None:
         for name in attrs.fields_dict(Tally):

@@ -172,7 +172,6 @@ class World:
             totals = self.manager.cluster.totals
             self.tally.used.update(totals.used.amounts())
             self.tally.offered.update(totals.capacity.amounts())
-            self.tally.busy_time += self.heartbeat
 
     def _stalled(self) -> bool:
         return self.agenda.now > self._busy_until + self._patience

@@ -108,9 +108,8 @@ def _state(
     story: Story, id: str, steps: Sequence[Transition], told: Mapping[str, str]
 ) -> str | None:
     if story.at is None:  # a bare log's lone row is no step, but replay follows it
-        return next(
-            (app.state for app in story.ledger.applications.results() if app.id == id), None
-        )
+        followed = story.ledger.applications.get(id)
+        return followed.state if followed else None
     return told["state"] if told.get("state") in ENDINGS else story.shown(steps)
 
 
