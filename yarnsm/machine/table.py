@@ -29,13 +29,33 @@ class Arc:
 
 
 @frozen
+class StateDetail:
+    """What is known of a state besides its name and its arcs."""
+
+    name: str
+    label: str
+    """Its name without those of the states around it."""
+    parent: str | None = None
+    initial: tuple[str, ...] = ()
+    """The states inside it that are entered with it. Several run in parallel."""
+    final: bool = False
+    """Whether its machine declares it final."""
+    timeout: str = ""
+    """In words, such as "after 30 s: EXPIRE"."""
+
+
+@frozen
 class Table:
+    """A lifecycle's states, events and arcs, by name."""
+
     machine: str
     initial: str
     states: tuple[str, ...]
     events: tuple[str, ...]
     arcs: tuple[Arc, ...]
     view: str = "internal"
+    details: tuple[StateDetail, ...] = ()
+    """A state may have none. An arc from a state also leaves every state inside it."""
 
     @cached_property
     def triples(self) -> frozenset[tuple[str, str, str]]:
