@@ -13,9 +13,10 @@ from yarnsm.diagrams.shapes import FONT, Part, Point, Rectangle, Shape, Text, Tr
 def write(drawing: Drawing) -> str:
     page = lay_out(drawing)
     size = f'width="{page.width:g}" height="{page.height:g}"'
+    # To a browser `block-size` is `height`. CairoSVG would take `height: auto` for zero.
     lines = [
         f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {page.width:g} {page.height:g}" '
-        f'{size} style="max-width: 100%; height: auto" role="img" '
+        f'{size} style="max-width: 100%; block-size: auto" role="img" '
         f'aria-label="{escape(page.title)}" font-family="{FONT}, Helvetica, sans-serif">',
         f'<rect {size} fill="#ffffff"/>',
         *(line for part in page.parts for line in _part(part)),
