@@ -19,7 +19,8 @@ AUDIT = r"USER=(?P<user>\S+)\s[^=]{0,100}?(?:IP=(?P<address>\S+)\s[^=]{0,100}?)?
 _LONGEST_TEXT = 300
 
 _SUMMARY = re.compile(rf"appId=({APP})(?=,name=)")
-_SUMMARY_FIELD = re.compile(r"(?:^|,)(\w+)=((?:[^,\\]++|\\.|,(?!\w+=))*+)")
+# Nothing follows the value, so it never backtracks. Before Python 3.11.5 a possessive group errs.
+_SUMMARY_FIELD = re.compile(r"(?:^|,)(\w+)=((?:[^,\\]+|\\.|,(?!\w+=))*)")
 _BRIEF_FIELDS = frozenset({"name", "user", "queue", "state", "finalStatus", "diagnostics"})
 _ESCAPE = re.compile(r"\\(.)")
 _APP = re.compile(f"({APP})")
