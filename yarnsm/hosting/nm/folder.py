@@ -9,6 +9,7 @@ import tempfile
 from collections.abc import Mapping
 from pathlib import Path
 
+from yarnsm.hosting.nm.tar import untar
 from yarnsm.records import LocalResource, LocalResourceType
 
 
@@ -62,7 +63,7 @@ def _copy(source: Path, target: Path, *, unpack: bool) -> None:
         for file in target.rglob("*"):  # unzipping drops the modes
             _allow(file, stat.S_IXUSR)
     elif unpack:
-        shutil.unpack_archive(source, target, "tar", filter="data")
+        untar(source, target)
     else:
         shutil.copy(source, target)
         _allow(target, stat.S_IXUSR)  # as in Hadoop, any resource can be run
