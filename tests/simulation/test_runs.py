@@ -10,6 +10,9 @@ from yarnsm.simulation import Job, Task, Workload, checks, simulate, store
 from yarnsm.simulation.dice import Fault
 from yarnsm.simulation.races import RACES
 
+# Other tests leave idle threads behind, and from Python 3.12 a fork then warns.
+pytestmark = pytest.mark.filterwarnings("ignore:.*use of fork:DeprecationWarning")
+
 
 @pytest.fixture(scope="module")
 def many():
