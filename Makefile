@@ -4,10 +4,28 @@ PYTHON ?= python3
 VENV   ?= .venv
 BIN    := $(VENV)/bin
 
-.PHONY: test demo lint package statecharts wire conformance bench clean
+OLDEST_PYTHON ?= /usr/bin/python3
+
+# The quick tests leave out long searches over seeds, and what mostly runs other programs.
+SLOW := tests/test_benchmarks.py tests/test_docs.py tests/diagrams/test_mermaid.py \
+	tests/hosting/test_crashes.py tests/lifecycles/test_random_events.py \
+	tests/machine/test_typing.py tests/replay/page/test_browser.py tests/replay/spark \
+	tests/simulation/test_invariants.py tests/simulation/test_known_races.py \
+	tests/simulation/test_runs.py
+QUICK := -m pytest -q -p no:cacheprovider $(addprefix --ignore=,$(SLOW))
+
+.PHONY: test test-quick test-oldest test-newest demo lint package api promises statecharts wire \
+	conformance bench clean
 
 test: $(VENV)/has-test
 	$(BIN)/python -m pytest $(ARGS)
+
+test-quick: $(VENV)/has-test
+	$(BIN)/python $(QUICK) $(ARGS)
+
+test-oldest test-newest: test-%: $(VENV)/%/ready
+	$(VENV)/$*/bin/python --version
+	$(VENV)/$*/bin/python $(QUICK) $(ARGS)
 
 demo: $(VENV)/has-yarnsm
 	$(BIN)/yarnsm demo
@@ -19,10 +37,18 @@ lint: $(VENV)/has-lint $(VENV)/has-wire $(VENV)/has-urls $(VENV)/has-spark
 	$(BIN)/mypy --strict
 	$(BIN)/lint-imports
 	$(BIN)/python scripts/generate_wire.py --check
+	$(BIN)/python -m scripts.write_api --check
 
 # Installs a wheel, and then the last commit by its git URL, and uses each away from the checkout.
 package: $(VENV)/has-lint
 	$(BIN)/python scripts/check_package.py
+
+api: $(VENV)/has-lint
+	$(BIN)/python -m scripts.write_api
+
+# At a release: records the API and the command line, which tests then hold later changes to.
+promises: $(VENV)/has-yarnsm
+	$(BIN)/python -m tests.promises
 
 statecharts: $(VENV)/has-yarnsm
 	$(BIN)/python scripts/draw_statecharts.py
@@ -48,4 +74,16 @@ $(VENV)/has-yarnsm: pyproject.toml setup.cfg
 
 $(VENV)/has-%: $(VENV)/has-yarnsm
 	$(BIN)/python -m pip install --quiet --disable-pip-version-check --editable '.[$*]'
+	@touch $@
+
+# The lowest version of each dependency that pyproject.toml allows.
+$(VENV)/oldest/ready: $(VENV)/has-versions
+	$(BIN)/uv venv --quiet --clear --python $(OLDEST_PYTHON) $(@D)
+	$(BIN)/uv pip install --quiet --python $(@D) --resolution lowest-direct --editable '.[test,urls]'
+	@touch $@
+
+$(VENV)/newest/ready: $(VENV)/has-versions
+	rm -rf $(@D)
+	micromamba create --quiet --yes --prefix $(abspath $(@D)) --channel conda-forge python
+	$(BIN)/uv pip install --quiet --python $(@D)/bin/python --editable '.[test,urls]'
 	@touch $@
