@@ -1,0 +1,196 @@
+"""What a stock machine can do, found by asking the library itself.
+
+The user's machine is never run. A copy of it is, which has the same states and transitions and
+none of the callbacks. Its guards are tried both ways, so an event may have several outcomes.
+"""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Collection, Hashable, Iterator, Mapping
+from contextlib import suppress
+from enum import Enum
+from functools import cached_property, partial
+from itertools import islice, product
+from typing import Any
+
+import transitions
+from transitions.core import listify
+
+from yarnsm.machine.stock import structure
+from yarnsm.machine.stock.structure import PARALLEL
+from yarnsm.machine.table import StateDetail, notebook_bundle
+from yarnsm.machine.validation import ChartError
+
+MOST_COMBINATIONS = 10_000
+"""Of parallel states that one name may stand for, and of the guards' answers to one event."""
+
+
+class StockChart:
+    """A stock `transitions` machine, as a lifecycle to draw or to check a log against.
+
+    A state here is all that is active at once: the full names of leaves, joined by " + ".
+    """
+
+    def __init__(self, machine: transitions.Machine, name: str) -> None:
+        if not machine.states:
+            raise ChartError(f"the machine {name} has no states")
+        self.name = name
+        self.table = structure.table_of(machine, name)
+        self.events: dict[str, None] = {}
+        """Every trigger, the automatic ones too."""
+        self._original = machine
+        self._details = {detail.name: detail for detail in self.table.details}
+        self._children: dict[str | None, list[StateDetail]] = defaultdict(list)
+        for detail in self.table.details:
+            self._children[detail.parent].append(detail)
+        self._leaves: dict[str, tuple[str, ...]] = {}
+        self._answers: dict[Hashable, bool] = {}
+        self._automatic = True
+        self._copy = self._blank_copy()
+        self._copy_scope(machine, self._copy)
+        self._outcomes: dict[tuple[str, str, bool], frozenset[str]] = {}
+
+    @cached_property
+    def initial(self) -> frozenset[str]:
+        """Where a model may start: as the machine says, or anywhere if it leaves that open."""
+        if not (names := [structure.own_name(name) for name in listify(self._original.initial)]):
+            return self.states_with(())
+        return frozenset({self._state([leaf for name in names for leaf in self._entered(name)])})
+
+    @cached_property
+    def spellings(self) -> Mapping[str, Collection[str]]:
+        """The states that each word may mean: a name, a label, or an Enum member's value."""
+        found = defaultdict(list)
+        for name, _, state in structure.states_of(self._original):
+            found[self._details[name].label].append(name)
+            if isinstance(state.value, Enum) and isinstance(state.value.value, str | int):
+                found[str(state.value.value)].append(name)
+        return {**found, **{name: [name] for name in self._details}}
+
+    def has_state(self, state: str) -> bool:
+        return state in self._leaves
+
+    def states_with(self, names: Collection[str]) -> frozenset[str]:
+        """Return the states in which all these are active; none if there are too many to list."""
+        wanted = {outer for name in names for outer in self._lineage(name)}
+        found = list(islice(self._combinations(self._children[None], wanted), MOST_COMBINATIONS))
+        if len(found) == MOST_COMBINATIONS:
+            return frozenset()
+        fitting = [
+            leaves
+            for leaves in found
+            if wanted <= {outer for leaf in leaves for outer in self._lineage(leaf)}
+        ]
+        # A transition straight into one parallel region leaves the others inactive.
+        if names and fitting and not any(self._details[name].initial for name in names):
+            fitting.append(tuple(names))
+        return frozenset(map(self._state, fitting))
+
+    def targets(self, state: str, event: str, *, automatic: bool = True) -> frozenset[str]:
+        """Return where the event can lead, whatever the guards say; nowhere if it is invalid."""
+        if (key := (state, event, automatic)) not in self._outcomes:
+            self._automatic = automatic
+            self._outcomes[key] = frozenset(self._try_every_answer(state, event))
+        return self._outcomes[key]
+
+    def __repr__(self) -> str:
+        return f"<StockChart {self.name}: {len(self.table.states)} states>"
+
+    def _repr_mimebundle_(self, include: object = None, exclude: object = None) -> dict[str, str]:
+        return notebook_bundle(self)
+
+    def _state(self, leaves: Collection[str]) -> str:
+        state = PARALLEL.join(ordered := sorted(set(leaves)))
+        self._leaves[state] = tuple(ordered)
+        return state
+
+    def _lineage(self, name: str | None) -> Iterator[str]:
+        while name is not None:
+            yield name
+            name = self._details[name].parent
+
+    def _entered(self, name: str) -> list[str]:
+        children = self._details[name].initial
+        return [leaf for child in children for leaf in self._entered(child)] or [name]
+
+    def _combinations(
+        self, siblings: list[StateDetail], wanted: set[str]
+    ) -> Iterator[tuple[str, ...]]:
+        for state in [each for each in siblings if each.name in wanted] or siblings:
+            if not state.initial:
+                yield (state.name,)
+            if len(state.initial) < 2:
+                yield from self._combinations(self._children[state.name], wanted)
+                continue
+            regions = (self._combinations([self._details[name]], wanted) for name in state.initial)
+            yield from (sum(leaves, ()) for leaves in product(*regions))
+
+    def _try_every_answer(self, state: str, event: str) -> Iterator[str]:
+        untried: list[dict[Hashable, bool]] = [{}]
+        for _ in range(MOST_COMBINATIONS):
+            given = untried.pop()
+            self._answers = dict(given)
+            leaves = self._leaves[state]
+            self._copy.state = list(leaves) if leaves[1:] else leaves[0]
+            with suppress(transitions.MachineError, ValueError, LookupError):
+                self._fire(event)
+                active = self._copy.state
+                name = structure.state_name(self._copy, active)
+                yield self._state(name.split(PARALLEL) if isinstance(active, list) else [name])
+            for guard in list(self._answers)[len(given) :]:
+                untried.append({**given, guard: False})
+                given = {**given, guard: True}
+            if not untried:
+                return
+        raise ChartError(f"{event} in {state} has too many guards to try them all both ways")
+
+    def _fire(self, event: str) -> None:
+        if structure.is_nested(self._copy):
+            self._copy.trigger_event(self._copy, event)
+        else:
+            self._copy.events[event].trigger(self._copy)
+
+    def _answer(self, guard: Hashable) -> bool:
+        """One guard gives one answer during an event, so `conditions` and `unless` can't tie."""
+        return self._answers.setdefault(guard, True)
+
+    def _blank_copy(self) -> Any:
+        kind: Any = transitions.Machine
+        if structure.is_nested(self._original):
+            from transitions.extensions.nesting import HierarchicalMachine, NestedState
+
+            separator = structure.separator_of(self._original)
+            state = type("State", (NestedState,), {"separator": separator})
+            kind = type("Machine", (HierarchicalMachine,), {"state_cls": state})
+        ignore = self._original.ignore_invalid_triggers
+        return kind(None, initial=None, auto_transitions=False, ignore_invalid_triggers=ignore)
+
+    def _copy_scope(self, original: Any, copy: Any) -> None:
+        for key, state in getattr(original, "states", {}).items():
+            label = structure.own_name(key)
+            twin = copy.states[label] = self._copy.state_cls(label)
+            twin.ignore_invalid_triggers = state.ignore_invalid_triggers
+            if structure.is_nested(self._copy):
+                twin.initial = [structure.own_name(name) for name in listify(state.initial)]
+                self._copy_scope(state, twin)
+        for key, event in original.events.items():
+            name = structure.own_name(key)
+            self.events[name] = None
+            twin = copy.events[name] = self._copy.event_cls(name, self._copy)
+            for source, each in event.transitions.items():
+                twin.transitions[structure.own_name(source)] = [
+                    self._copy_transition(name, *ranked) for ranked in enumerate(each)
+                ]
+
+    def _copy_transition(self, event: str, rank: int, transition: Any) -> Any:
+        guards: dict[bool, list[object]] = {True: [], False: []}
+        for condition in transition.conditions:
+            guard = condition.func if isinstance(condition.func, Hashable) else id(condition.func)
+            guards[bool(condition.target)].append(partial(self._answer, guard))
+        if structure.is_automatic(self._original, event, transition, rank):
+            guards[True].append(lambda: self._automatic)
+        source, target = structure.own_name(transition.source), transition.dest
+        return self._copy.transition_cls(
+            source, target and structure.own_name(target), guards[True], guards[False]
+        )
