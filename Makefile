@@ -6,12 +6,12 @@ BIN    := $(VENV)/bin
 
 OLDEST_PYTHON ?= /usr/bin/python3
 
-# The quick tests leave out long searches over seeds, and what mostly runs other programs.
-SLOW := tests/test_benchmarks.py tests/test_docs.py tests/diagrams/test_mermaid.py \
-	tests/hosting/test_crashes.py tests/lifecycles/test_random_events.py \
-	tests/machine/test_typing.py tests/replay/page/test_browser.py tests/replay/spark \
-	tests/simulation/test_invariants.py tests/simulation/test_known_races.py \
-	tests/simulation/test_runs.py
+# The quick tests leave out long runs of seeds or scenarios, and what mostly runs other programs.
+SLOW := $(addprefix tests/,test_benchmarks.py test_docs.py cli/test_simulate.py \
+	conformance/test_scenarios.py diagrams/test_mermaid.py hosting/test_crashes.py \
+	lifecycles/test_random_events.py machine/test_typing.py replay/fuzz \
+	replay/page/test_browser.py replay/spark simulation/test_invariants.py \
+	simulation/test_known_races.py simulation/test_runs.py)
 QUICK := -m pytest -q -p no:cacheprovider $(addprefix --ignore=,$(SLOW))
 
 .PHONY: test test-quick test-oldest test-newest demo lint package api promises statecharts wire \
@@ -76,14 +76,16 @@ $(VENV)/has-%: $(VENV)/has-yarnsm
 	$(BIN)/python -m pip install --quiet --disable-pip-version-check --editable '.[$*]'
 	@touch $@
 
+UV_INSTALL := $(BIN)/uv pip install --quiet --compile-bytecode --editable '.[test,urls]'
+
 # The lowest version of each dependency that pyproject.toml allows.
 $(VENV)/oldest/ready: $(VENV)/has-versions
 	$(BIN)/uv venv --quiet --clear --python $(OLDEST_PYTHON) $(@D)
-	$(BIN)/uv pip install --quiet --python $(@D) --resolution lowest-direct --editable '.[test,urls]'
+	$(UV_INSTALL) --python $(@D) --resolution lowest-direct
 	@touch $@
 
 $(VENV)/newest/ready: $(VENV)/has-versions
 	rm -rf $(@D)
 	micromamba create --quiet --yes --prefix $(abspath $(@D)) --channel conda-forge python
-	$(BIN)/uv pip install --quiet --python $(@D)/bin/python --editable '.[test,urls]'
+	$(UV_INSTALL) --python $(@D)/bin/python
 	@touch $@

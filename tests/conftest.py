@@ -1,3 +1,4 @@
+import gc
 import os
 from pathlib import Path
 
@@ -16,6 +17,13 @@ def shared():
     if not (SHARED / "hadoop").is_dir():
         pytest.skip("needs the reference material in ../shared")
     return SHARED
+
+
+@pytest.fixture(autouse=True)
+def _thaw():
+    """Commands freeze the heap, where an old Hypothesis then can't see its own objects."""
+    yield
+    gc.unfreeze()
 
 
 def pytest_sessionfinish(session):
