@@ -61,7 +61,7 @@ def test_the_normal_path_runs_unbroken_from_the_start_to_an_end(table):
     assert state in table.final_states
 
 
-def test_mishaps_are_grey():
+def test_failures_are_grey():
     grey = draw("container").moves_in(Tone.GREY)
     assert {("RUNNING", "KILLED"), ("NEW", "RUNNING"), ("ACQUIRED", "EXPIRED")} <= grey
     assert ("RUNNING", "RELEASED") not in grey

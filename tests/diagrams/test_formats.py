@@ -1,3 +1,4 @@
+import io
 import json
 import struct
 import subprocess
@@ -6,9 +7,19 @@ from xml.etree import ElementTree
 import pytest
 from attrs import evolve
 
-from tests.diagrams.samples import AWKWARD, AWKWARD_NAMES, HELD, Picture, each_table, moves, texts
+from tests.diagrams.samples import (
+    AWKWARD,
+    AWKWARD_NAMES,
+    HELD,
+    WASHER,
+    Picture,
+    each_table,
+    moves,
+    texts,
+)
 from yarnsm import releases
 from yarnsm.diagrams import matrix, render
+from yarnsm.diagrams.drawing import Tone
 from yarnsm.errors import YarnsmError
 from yarnsm.lifecycles import CHARTS
 from yarnsm.machine import Table
@@ -36,6 +47,23 @@ def test_dot_nests_clusters(graphviz):
     assert paused["_gvid"] in named["cluster_C_RUNNING"]["subgraphs"]
 
 
+def test_dot_puts_children_in_their_parents_cluster(graphviz):
+    graph = json.loads(run_dot(graphviz, render(WASHER, "dot"), "json0"))
+    named = {item["name"]: item for item in graph["objects"]}
+    assert named["on.door.open"]["_gvid"] in named["cluster_on.door"]["nodes"]
+    assert named["cluster_on.door"]["_gvid"] in named["cluster_on"]["subgraphs"]
+    (leak,) = (edge for edge in graph["edges"] if "leak" in edge.get("label", ""))
+    assert (leak["ltail"], leak["lhead"]) == ("cluster_on.drum", "cluster_fault")
+
+
+def test_cairosvg_draws_the_picture():
+    cairosvg = pytest.importorskip("cairosvg")
+    image = pytest.importorskip("PIL.Image")
+    png = image.open(io.BytesIO(cairosvg.svg2png(render("app", "svg").encode())))
+    colours = {"#" + bytes(rgb).hex() for _, rgb in png.convert("RGB").getcolors(1 << 24)}
+    assert {Tone.MAIN.ink.fill, Tone.MAIN.ink.stroke} <= colours
+
+
 def test_names_stay_text_in_dot(graphviz):
     svg = ElementTree.fromstring(run_dot(graphviz, render(AWKWARD, "dot"), "svg"))
     assert {AWKWARD.machine, *AWKWARD_NAMES} <= set(texts(svg))
@@ -47,7 +75,7 @@ def test_names_stay_text_in_svg():
     assert picture.root.find(".//{*}script") is None
 
 
-@pytest.mark.parametrize("kind", ["mermaid", "dot", "svg", "json"])
+@pytest.mark.parametrize("kind", ["mermaid", "dot", "svg", "plantuml", "json"])
 def test_control_characters_are_spelt_out(kind):
     name = "a\x1b[2J\x00\nb"
     source = render(Table(name, name, (name,), (), ()), kind)
@@ -64,7 +92,9 @@ def test_svg_is_white_and_safe_to_embed_twice():
     assert not root.findall(".//*[@id]")
 
 
-@pytest.mark.parametrize("chart", ["nm-container", AWKWARD], ids=["nested", "awkward"])
+@pytest.mark.parametrize(
+    "chart", ["nm-container", AWKWARD, WASHER], ids=["frames", "awkward", "nested"]
+)
 def test_png_is_the_svg_at_twice_the_size(graphviz, chart):
     png, root = render(chart, "png"), Picture(render(chart, "svg")).root
     assert png.startswith(b"\x89PNG")
@@ -142,5 +172,5 @@ def test_charts_and_tables_display_themselves_in_a_notebook(shown):
 
 
 def test_an_unknown_format_names_the_known_ones():
-    with pytest.raises(YarnsmError, match="'pdf'; use mermaid, dot, svg, png, json"):
+    with pytest.raises(YarnsmError, match="'pdf'; use mermaid, dot, svg, png, plantuml, json"):
         render("app", "pdf")

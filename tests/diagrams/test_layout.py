@@ -2,9 +2,10 @@ from itertools import combinations, pairwise
 
 import pytest
 
-from tests.diagrams.samples import each_table
+from tests.diagrams.samples import WASHER, each_table
 from yarnsm import releases
 from yarnsm.diagrams import compose
+from yarnsm.diagrams.excerpt import Excerpt
 from yarnsm.diagrams.layout import lay_out
 from yarnsm.diagrams.shapes import TEXT_SIZE, Rectangle, Text, Track, text_width
 from yarnsm.diagrams.subject import select
@@ -13,8 +14,9 @@ from yarnsm.lifecycles import CHARTS
 PAGE_WIDTH = 900
 
 
-def page_of(chart, **options):
-    return lay_out(compose.draw(select(chart, **options)))
+def page_of(chart, around=None, **options):
+    subject = select(chart, **options)
+    return lay_out(compose.draw(subject, Excerpt(subject, around=around)))
 
 
 def shapes(page, kind):
@@ -59,7 +61,12 @@ def assert_tidy(page):
     lines = [leg for track in shapes(page, Track) for leg in legs(track)]
     assert all(contains((0, 0, page.width, page.height), area) for area in [*words, *lines])
     assert not [(words[a], words[b]) for a, b in combinations(words, 2) if overlap(a, b)]
-    obstacles = {**words, **{area: state for state, area in frames(page).items()}}
+    innermost = {
+        area: state
+        for state, area in frames(page).items()
+        if not any(other.startswith(f"{state}.") for other in frames(page))
+    }
+    obstacles = {**words, **innermost}
     assert not [
         name for area, name in obstacles.items() if any(overlap(area, leg) for leg in lines)
     ]
@@ -75,6 +82,19 @@ def test_nothing_overlaps_or_leaves_the_page(table):
 def test_other_releases_and_differences_are_tidy_too(machine, release):
     assert_tidy(page_of(machine, hadoop=release))
     assert_tidy(page_of(machine, diff=release))
+
+
+@pytest.mark.parametrize("state", CHARTS["nm-container"].table.states)
+def test_neighbourhoods_are_tidy(state):
+    assert_tidy(page_of("nm-container", around=state))
+
+
+@pytest.mark.parametrize("around", [None, *WASHER.states])
+def test_children_lie_inside_their_parents_and_no_other_state(around):
+    page = page_of(WASHER, around=around)
+    assert_tidy(page)
+    for (first, a), (second, b) in combinations(frames(page).items(), 2):
+        assert contains(a, b) if second.startswith(f"{first}.") else not overlap(a, b)
 
 
 @each_table

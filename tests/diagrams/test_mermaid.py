@@ -8,7 +8,7 @@ from xml.etree import ElementTree
 
 import pytest
 
-from tests.diagrams.samples import AWKWARD, AWKWARD_NAMES, each_table, moves, texts
+from tests.diagrams.samples import AWKWARD, AWKWARD_NAMES, WASHER, each_table, moves, texts
 from yarnsm.diagrams import render
 from yarnsm.diagrams.drawing import Tone
 
@@ -62,6 +62,14 @@ def test_a_difference_keeps_its_signs():
     text = " ".join(texts(rendered(render("app", diff="2.2.0"))))
     assert "+APP_SAVE_FAILED" in text
     assert "-APP_SAVED" in text
+
+
+def test_nested_states_have_their_labels_and_arrows():
+    svg = rendered(render(WASHER))
+    words = {part.text for part in svg.iter()}
+    assert {detail.label for detail in WASHER.details} | {*WASHER.events} <= words
+    starts = [detail for detail in WASHER.details if len(detail.initial) == 1]
+    assert len(arrows(svg)) == len(moves(WASHER)) + len(starts)
 
 
 def test_names_stay_text():

@@ -44,7 +44,7 @@ def test_a_self_loop_is_counted_in_its_box():
     assert "stayed once" in draw(counts={("RUNNING", "RUNNING"): 1}).label("RUNNING", "RUNNING")
 
 
-@pytest.mark.parametrize("kind", ["svg", "dot", "mermaid"])
+@pytest.mark.parametrize("kind", ["svg", "dot", "mermaid", "plantuml"])
 def test_every_format_shows_counts_and_moves_that_the_chart_lacks(kind):
     source = render("container", kind, counts={**COUNTS, ("KILLED", "RUNNING"): 2})
     assert "12,000 times" in source

@@ -2,11 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from enum import Enum
+from textwrap import wrap
 from typing import NamedTuple
 
 from attrs import field, frozen
+
+from yarnsm.machine.stock.structure import PARALLEL
 
 Move = tuple[str, str]
 """A source state and a target state."""
@@ -69,6 +72,10 @@ class Box:
     final: bool
     nest: tuple[str, ...]
     """The public states around it, outermost first."""
+    label: str
+    parent: str | None = None
+    initial: bool = False
+    """Whether it alone is entered with its parent."""
 
 
 @frozen
@@ -103,6 +110,11 @@ class Group:
         return self.nest[-1]
 
     @property
+    def first(self) -> Box:
+        member = self.members[0]
+        return member if isinstance(member, Box) else member.first
+
+    @property
     def ink(self) -> Ink:
         return Ink("#57458a", "#c9c1e0", "#f9f8fd" if len(self.nest) == 1 else "#f0edf9", bold=True)
 
@@ -110,10 +122,37 @@ class Group:
 @frozen
 class Drawing:
     title: str = field(converter=printable)
-    initial: str
+    initial: str | None
+    """None if it is left out."""
     boxes: tuple[Box, ...]
-    """In reading order."""
+    """In reading order, each followed by those inside it."""
     arrows: tuple[Arrow, ...]
     key: tuple[Line, ...]
     """What the tones mean."""
     notes: tuple[Line, ...]
+    known: Mapping[Move, Move]
+    """Every move that the chart allows, drawn or not, and the ends of the arc that allows it."""
+
+    def arcs_for(self, move: Move) -> list[Move]:
+        """The ends of the arcs that a move took; several if parallel states moved at once."""
+        if move in self.known:
+            return [self.known[move]]
+        before, after = (state.split(PARALLEL) for state in move)
+        left = [state for state in before if state not in after] or before
+        arcs: list[Move] = []
+        for target in [state for state in after if state not in before] or after:
+            found = [self.known[state, target] for state in left if (state, target) in self.known]
+            arcs += sorted(found, key=lambda arc: arc[0] not in left)[:1]  # a child's own first
+        return list(dict.fromkeys(arcs))
+
+    def wrapped_notes(self) -> list[Line]:
+        """For formats that would widen the picture to fit a long line."""
+        return [Line(text, note.tone) for note in self.notes for text in wrap(note.text, 80)]
+
+    def inside(self, parent: str | None) -> list[Box]:
+        return [box for box in self.boxes if box.parent == parent]
+
+    def lineage(self, state: str) -> list[str]:
+        """The state, then those around it from the inside out."""
+        parent = next((box.parent for box in self.boxes if box.name == state), None)
+        return [state] if parent is None else [state, *self.lineage(parent)]

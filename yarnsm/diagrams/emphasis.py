@@ -1,14 +1,12 @@
-"""Which arcs a reader should see first, and which last."""
+"""Which arcs are a lifecycle's normal path, and which are about failures."""
 
 from __future__ import annotations
 
 import re
-from collections import deque
-from collections.abc import Sequence
 from itertools import pairwise
-from statistics import mean
 
-from yarnsm.diagrams.drawing import Arrow, Box, Move
+from yarnsm.diagrams import guess
+from yarnsm.diagrams.drawing import Move
 from yarnsm.diagrams.subject import Subject
 from yarnsm.machine import Arc, ArcKind
 
@@ -22,16 +20,16 @@ _WHEN_ALL_GOES_WELL = {
     "nm-app": "NEW INITING RUNNING FINISHING_CONTAINERS_WAIT APPLICATION_RESOURCES_CLEANINGUP "
     "FINISHED",
 }
-_MISHAP = re.compile("(?<!AWAITING_)KILL|FAIL|RECOVER|REJECT|EXPIRE|UNHEALTHY|LOST|REBOOT")
+_FAILURE = re.compile("(?<!AWAITING_)KILL|FAIL|RECOVER|REJECT|EXPIRE|UNHEALTHY|LOST|REBOOT")
 
 
-def is_mishap(*names: str) -> bool:
+def is_failure(*names: str) -> bool:
     """Whether any of these states and events is about a kill, a failure or recovery."""
-    return any(_MISHAP.search(name) for name in names)
+    return any(_FAILURE.search(name) for name in names)
 
 
-def is_mishap_arc(arc: Arc, subject: Subject) -> bool:
-    return is_mishap(arc.source, arc.event, arc.target, *subject.ends_after(arc))
+def is_failure_arc(arc: Arc, subject: Subject) -> bool:
+    return is_failure(arc.source, arc.event, arc.target, *subject.ends_after(arc))
 
 
 def normal_path(subject: Subject) -> list[Move]:
@@ -41,50 +39,14 @@ def normal_path(subject: Subject) -> list[Move]:
     puts between two of them is on the path too.
     """
     table = subject.table
-    milestones = _WHEN_ALL_GOES_WELL.get(table.machine, "").split()
+    if subject.own:
+        return guess.normal_path(table)
+    milestones = _WHEN_ALL_GOES_WELL[table.machine].split()
     if table.view != "internal":
         public = subject.public_names()
         milestones = [shown for state in milestones for shown in public.get(state, (state,))]
     stops = dict.fromkeys([table.initial, *(name for name in milestones if name in table.states)])
-    arcs = [a for a in table.arcs if a.kind is ArcKind.HANDLED and not is_mishap_arc(a, subject)]
-    return [move for leg in pairwise(stops) for move in pairwise(_shortest_route(arcs, *leg))]
-
-
-def _shortest_route(arcs: Sequence[Arc], start: str, end: str) -> list[str]:
-    routes, frontier = {start: [start]}, deque([start])
-    while frontier:
-        here = frontier.popleft()
-        for arc in arcs:
-            if arc.source == here and arc.target not in routes:
-                routes[arc.target] = [*routes[here], arc.target]
-                frontier.append(arc.target)
-    return routes.get(end, [])
-
-
-def reading_order(boxes: Sequence[Box], arrows: Sequence[Arrow], initial: str) -> list[Box]:
-    """An order in which most arrows point down, bad endings come last and groups stay together."""
-    finished: list[str] = []
-    seen = set()
-
-    def visit(state: str) -> None:
-        if state not in seen:
-            seen.add(state)
-            onward = (arrow for arrow in arrows if arrow.source == state)
-            for arrow in sorted(onward, key=lambda arrow: not arrow.on_normal_path):
-                visit(arrow.target)
-            finished.append(state)
-
-    visit(initial)
-    # Depth first and then reversed, as in a topological sort; this one bears cycles.
-    order = [*reversed(finished), *(box.name for box in boxes if box.name not in seen)]
-    on_path = {arrow.target for arrow in arrows if arrow.on_normal_path}
-    endings = [box.name for box in boxes if box.final and box.name not in on_path]
-    place = {state: index for index, state in enumerate([*order, *endings])}
-
-    def middle(nest: tuple[str, ...]) -> float:
-        return mean(place[box.name] for box in boxes if box.nest[: len(nest)] == nest)
-
-    def key(box: Box) -> list[float]:
-        return [*(middle(box.nest[: depth + 1]) for depth in range(len(box.nest))), place[box.name]]
-
-    return sorted(boxes, key=key)
+    arcs = [a for a in table.arcs if a.kind is ArcKind.HANDLED and not is_failure_arc(a, subject)]
+    moves = [(arc.source, arc.target) for arc in arcs]
+    legs = (guess.shortest_routes(moves, start).get(end, []) for start, end in pairwise(stops))
+    return [move for leg in legs for move in pairwise(leg)]

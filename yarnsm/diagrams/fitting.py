@@ -36,13 +36,16 @@ def _candidates(drawable: Drawable, likely: Sequence[str]) -> Iterator[Subject]:
 def outline(drawing: Drawing, taken: Mapping[Move, Collection[str | None]]) -> Drawing:
     """Only the normal path and the moves `taken`, each with its events, or None if unnamed."""
 
+    used = {arc for move in taken for arc in drawing.arcs_for(move)}
+
     def plain(arrow: Arrow) -> Arrow:
         events = dict.fromkeys(line.text for line in arrow.lines)
         named = taken.get((arrow.source, arrow.target), ())
         shown = [event for event in events if event in named and None not in named] or events
         return evolve(arrow, lines=tuple(Line(event, arrow.tone) for event in shown))
 
-    arrows = [plain(a) for a in drawing.arrows if a.on_normal_path or (a.source, a.target) in taken]
-    states = {drawing.initial, *(state for a in arrows for state in (a.source, a.target))}
+    arrows = [plain(a) for a in drawing.arrows if a.on_normal_path or (a.source, a.target) in used]
+    ends = {drawing.initial, *(state for a in arrows for state in (a.source, a.target))}
+    states = {state for end in ends if end is not None for state in drawing.lineage(end)}
     boxes = (evolve(box, lines=(), nest=()) for box in drawing.boxes if box.name in states)
     return evolve(drawing, arrows=tuple(arrows), boxes=tuple(boxes), key=(), notes=())

@@ -5,17 +5,43 @@ from __future__ import annotations
 import json
 from collections.abc import Iterable
 
+from attrs import asdict, evolve
+
+from yarnsm.diagrams.excerpt import Excerpt
+from yarnsm.diagrams.nesting import Nesting
+from yarnsm.diagrams.subject import Subject
 from yarnsm.machine import Arc, ArcKind, Table
 
 
-def write(table: Table, older: Table | None = None) -> str:
+def write(subject: Subject, excerpt: Excerpt) -> str:
+    table = _cut(subject.table, excerpt)
     document = {
         "initial": table.initial,
         **_contents(table, table.states, table.events, table.arcs),
     }
-    if older is not None:
+    if table.details:
+        document["details"] = [asdict(detail) for detail in table.details]
+    if subject.older is not None:
+        older = _cut(subject.older.table, excerpt)
         document |= {"added": _only_in(table, older), "removed": _only_in(older, table)}
+    if not excerpt.is_whole:
+        # The arcs that remain no longer tell which states are final.
+        final = Nesting(subject.table).final_states()
+        document["final"] = [state for state in table.states if state in final]
+        document["left_out"] = {"events": excerpt.hidden, "states": excerpt.other_states}
+    if excerpt.around is not None:
+        document["around"] = excerpt.around
     return json.dumps(document, indent=1) + "\n"
+
+
+def _cut(table: Table, excerpt: Excerpt) -> Table:
+    return evolve(
+        table,
+        states=tuple(state for state in table.states if state in excerpt.states),
+        events=tuple(event for event in table.events if event not in excerpt.hidden),
+        arcs=tuple(filter(excerpt.shows, table.arcs)),
+        details=tuple(detail for detail in table.details if detail.name in excerpt.states),
+    )
 
 
 def _only_in(table: Table, other: Table) -> dict[str, object]:

@@ -3,12 +3,12 @@
 A general graph layout spreads these charts over three pages' width. So the states stand in one
 column, and the normal path runs straight down it. Every other arrow leaves its state to the right,
 under its label, and joins a lane that all arrows to the same state share. A bigger chart grows
-taller, hardly wider, and needs no Graphviz.
+taller, hardly wider, and needs no Graphviz. A state's children form a narrower column inside it.
 """
 
 from __future__ import annotations
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from textwrap import wrap
 
@@ -33,6 +33,8 @@ _HEADER = 26
 """The top of a box, with its name and the way in."""
 _INDENT = 40
 """Of the states off the normal path, which passes them on the left."""
+_INSET = 10
+"""Between a state's border and those of its children."""
 _LANE_GAP = 12
 _MIN_WIDTH = 480
 _LONGEST_IN_A_BOX = 40
@@ -63,29 +65,36 @@ class _Column:
     """The states from top to bottom, and the heights at which their arrows leave and arrive."""
 
     def __init__(self, drawing: Drawing) -> None:
-        order = {box.name: index for index, box in enumerate(drawing.boxes)}
-        self.initial = drawing.initial
+        self.drawing = drawing
+        self.order = {box.name: index for index, box in enumerate(drawing.boxes)}
+        self.lineage = {box.name: drawing.lineage(box.name) for box in drawing.boxes}
+        self.starts = {drawing.initial, *(box.name for box in drawing.boxes if box.initial)}
+        uses = Counter(box.label for box in drawing.boxes)
+        self.signposts = {
+            box.name: f"to {box.label if uses[box.label] == 1 else box.name}"
+            for box in drawing.boxes
+        }
         # Arrows share lanes, so the most prominent must be painted last.
         self.arrows = sorted(drawing.arrows, key=lambda a: (-a.tone.rank, a.width))
-        self.straight = {
-            a.source: a
+        downward = [
+            a
             for a in self.arrows
-            if a.on_normal_path and order[a.source] < order[a.target]
-        }
-        self.on_path = {self.initial, *self.straight, *(a.target for a in self.straight.values())}
-        self.exits: dict[str, list[Arrow]] = defaultdict(list)
-        for arrow in sorted(self.arrows, key=lambda arrow: order[arrow.target]):
-            if self.straight.get(arrow.source) is not arrow:
-                self.exits[arrow.source].append(arrow)
+            if a.on_normal_path and self.order[a.source] < self.order[a.target]
+        ]
 
-        # From left to right: the boxes' left side, the normal path, the boxes' right edge,
+        # From left to right: the boxes' left sides, the normal path, the boxes' right edge,
         # the end of the labels, and the right side of the outermost group.
         depth = max(len(box.nest) for box in drawing.boxes)
         self.left = _MARGIN + depth * _PADDING
-        self.spine = self.left + _INDENT / 2
-        self.edge = self.left + max(map(self._box_width, drawing.boxes))
-        rows = [_row_width(arrow) for arrows in self.exits.values() for arrow in arrows]
-        labels = [_widest(a.lines) + self.spine + 2 * _PADDING for a in self.straight.values()]
+        self.lefts = self._left_sides(downward)
+        self.straight = {a.source: a for a in downward if self._is_clear(a)}
+        self.exits: dict[str, list[Arrow]] = defaultdict(list)
+        for arrow in sorted(self.arrows, key=lambda arrow: self.order[arrow.target]):
+            if self.straight.get(arrow.source) is not arrow:
+                self.exits[arrow.source].append(arrow)
+        self.edge = max(map(self._edge_for, drawing.boxes))
+        rows = [self._row_width(arrow) for arrows in self.exits.values() for arrow in arrows]
+        labels = map(self._label_end, self.straight.values())
         self.rows_end = max([self.edge + max(rows, default=0), *labels])
         self.right = self.rows_end + depth * _PADDING
 
@@ -94,7 +103,7 @@ class _Column:
         self.boxes: list[Part] = []
         self.frames: dict[str, Rectangle] = {}
         self.rows: dict[Arrow, float] = {}
-        self._place_members(Group.of(drawing.boxes))
+        self._place_members(Group.of(drawing.inside(None)))
 
     def stops(self) -> dict[str, list[float]]:
         """For each state with a lane, the heights that the lane must reach."""
@@ -106,18 +115,17 @@ class _Column:
     def arrow(self, arrow: Arrow, lane: float) -> Part:
         if arrow in self.rows:
             y, way_in = self.rows[arrow], self._way_in(arrow.target)
-            corners = [(self.edge, y), (lane, y), (lane, way_in), (self.edge + 1, way_in)]
+            start, end = self._right_side(arrow.source), self._right_side(arrow.target) + 1
+            corners = [(start, y), (lane, y), (lane, way_in), (end, way_in)]
             first = Point(self.edge + _PADDING, y - 4 - _LEADING * (len(arrow.lines) - 1))
             # Naming the target spares the reader from following the lane.
-            sign = Point(self.rows_end, y - 4)
-            signs = [
-                Text(sign, _signpost(arrow), arrow.ink._replace(bold=False), _SIGNPOST_SIZE, "end")
-            ]
+            sign, ink = self.signposts[arrow.target], arrow.ink._replace(bold=False)
+            signs = [Text(Point(self.rows_end, y - 4), sign, ink, _SIGNPOST_SIZE, "end")]
         else:
             source, target = self.frames[arrow.source], self.frames[arrow.target]
-            y = source.corner.y + source.height
-            corners = [(self.spine, y), (self.spine, target.corner.y - 1)]
-            first, signs = Point(self.spine + _PADDING, y + _LEADING + 1), []
+            x, y = self._spine(arrow.source), source.corner.y + source.height
+            corners = [(x, y), (x, target.corner.y - 1)]
+            first, signs = Point(x + _PADDING, y + _LEADING + 1), []
         track = Track(tuple(Point(*corner) for corner in corners), arrow.ink)
         meaning = {"source": arrow.source, "target": arrow.target, "tone": arrow.tone.name.lower()}
         return Part([track, *_texts(arrow.lines, first), *signs], meaning)
@@ -125,12 +133,51 @@ class _Column:
     def _way_in(self, state: str) -> float:
         return self.frames[state].corner.y + _HEADER / 2
 
-    def _indent(self, box: Box) -> int:
-        return 0 if box.name in self.on_path else _INDENT
+    def _left_sides(self, path: Sequence[Arrow]) -> dict[str, float]:
+        ends = {self.drawing.initial, *(end for a in path for end in (a.source, a.target))}
+        on_path = self.starts | {s for end in ends if end is not None for s in self.lineage[end]}
+        lefts: dict[str, float] = {}
+        for box in self.drawing.boxes:
+            left = self.left if box.parent is None else lefts[box.parent] + _INSET
+            passed = any(b.name in on_path for b in self.drawing.inside(box.parent))
+            lefts[box.name] = left + (_INDENT if passed and box.name not in on_path else 0)
+        return lefts
 
-    def _box_width(self, box: Box) -> int:
-        content = max(text_width(box.name, NAME_SIZE, bold=True), _widest(_inside(box)))
-        return self._indent(box) + content + 2 * _PADDING
+    def _spine(self, state: str) -> float:
+        return self.lefts[state] + _INDENT / 2
+
+    def _right_side(self, state: str) -> float:
+        return self.edge - self._inset(state)
+
+    def _inset(self, state: str) -> int:
+        return _INSET * (len(self.lineage[state]) - 1)
+
+    def _is_clear(self, arrow: Arrow) -> bool:
+        """Whether the arrow can run straight down without meeting another box."""
+        between = self.drawing.boxes[self.order[arrow.source] + 1 : self.order[arrow.target]]
+        others = (box.name for box in between if arrow.source not in self.lineage[box.name])
+        x = self._spine(arrow.source)
+        return (
+            arrow.source not in self.lineage[arrow.target]
+            and arrow.target not in self.starts
+            and self.lefts[arrow.target] < x
+            and all(self.lefts[state] > x + _PADDING for state in others)
+        )
+
+    def _edge_for(self, box: Box) -> float:
+        content = max(text_width(box.label, NAME_SIZE, bold=True), _widest(_inside(box)), _INDENT)
+        right = self.lefts[box.name] + content + 2 * _PADDING
+        if box.parent is not None and box.name in self.straight:
+            right = max(right, self._label_end(self.straight[box.name]))
+        return right + self._inset(box.name)
+
+    def _label_end(self, straight: Arrow) -> float:
+        return self._spine(straight.source) + _widest(straight.lines) + 2 * _PADDING
+
+    def _row_width(self, arrow: Arrow) -> int:
+        signpost = text_width(self.signposts[arrow.target], _SIGNPOST_SIZE)
+        last = _widest(arrow.lines[-1:]) + 2 * _PADDING + signpost
+        return _PADDING + max(_widest(arrow.lines), last)
 
     def _place_members(self, group: Group) -> None:
         for member in group.members:
@@ -151,31 +198,40 @@ class _Column:
         self.y += _PADDING
 
     def _place_box(self, box: Box) -> None:
-        if box.name == self.initial:
-            self._place_start()
-        top, left, lines = self.y, self.left + self._indent(box), _inside(box)
+        if box.name in self.starts:
+            self._place_start(box.name)
+        top, left, lines = self.y, self.lefts[box.name], _inside(box)
         entered = any(a.target == box.name for arrows in self.exits.values() for a in arrows)
         y = top + (_HEADER / 2 if entered else -_ROW_GAP / 2)
         for arrow in self.exits[box.name]:
             y = self.rows[arrow] = y + _LEADING * len(arrow.lines) + _ROW_GAP
         height = max(_HEADER + _LEADING * len(lines) + 4 * box.final, y - top + _PADDING)
         ink = box.tone.ink._replace(width=min(box.tone.ink.width, 2))
-        frame = self.frames[box.name] = Rectangle(Point(left, top), self.edge - left, height, ink)
+        behind = len(self.boxes)
+        if children := self.drawing.inside(box.name):
+            self.y = top + height + _ROW_GAP
+            for child in children:
+                self._place_box(child)
+            height = self.y - top + 4 * box.final
+            ink = ink._replace(fill=Tone.PLAIN.ink.fill)  # so that its children stand out
+        width = self._right_side(box.name) - left
+        frame = self.frames[box.name] = Rectangle(Point(left, top), width, height, ink)
         shapes: list[Shape] = [frame]
         if box.final:
             inner = Point(left + 3, top + 3)
             shapes.append(Rectangle(inner, frame.width - 6, height - 6, ink._replace(width=1), 5))
-        shapes.append(Text(Point(left + _PADDING, top + 18), box.name, _bold(ink), NAME_SIZE))
+        shapes.append(Text(Point(left + _PADDING, top + 18), box.label, _bold(ink), NAME_SIZE))
         shapes += _texts(lines, Point(left + _PADDING, top + 19 + _LEADING))
-        self.boxes.append(Part(shapes, {"state": box.name, "tone": box.tone.name.lower()}))
+        self.boxes.insert(behind, Part(shapes, {"state": box.name, "tone": box.tone.name.lower()}))
         onward = self.straight.get(box.name)
         self.y = top + height + _PADDING + (_LEADING * len(onward.lines) + 4 if onward else 0)
 
-    def _place_start(self) -> None:
+    def _place_start(self, state: str) -> None:
+        x = self._spine(state)
         ink = Tone.PLAIN.ink._replace(fill=Tone.PLAIN.ink.stroke)
-        dot = Rectangle(Point(self.spine - 5, self.y), 10, 10, ink, radius=5)
-        arrow = Track((Point(self.spine, self.y + 10), Point(self.spine, self.y + 27)), ink)
-        self.boxes.append(Part([dot, arrow], {"start": self.initial}))
+        dot = Rectangle(Point(x - 5, self.y), 10, 10, ink, radius=5)
+        arrow = Track((Point(x, self.y + 10), Point(x, self.y + 27)), ink)
+        self.boxes.append(Part([dot, arrow], {"start": state}))
         self.y += 28
 
 
@@ -218,15 +274,6 @@ def _inside(box: Box) -> list[Line]:
 def _texts(lines: Sequence[Line], first: Point) -> Iterator[Text]:
     for row, line in enumerate(lines):
         yield Text(Point(first.x, first.y + row * _LEADING), str(line), line.tone.ink)
-
-
-def _row_width(arrow: Arrow) -> int:
-    last = _widest(arrow.lines[-1:]) + 2 * _PADDING + text_width(_signpost(arrow), _SIGNPOST_SIZE)
-    return _PADDING + max(_widest(arrow.lines), last)
-
-
-def _signpost(arrow: Arrow) -> str:
-    return f"to {arrow.target}"
 
 
 def _widest(lines: Sequence[Line]) -> int:

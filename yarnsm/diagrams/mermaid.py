@@ -7,7 +7,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 
-from yarnsm.diagrams.drawing import Arrow, Box, Drawing, Group, Ink, Line, Tone, printable
+from yarnsm.diagrams.drawing import Arrow, Box, Drawing, Group, Ink, Line, Move, Tone, printable
 
 _INDENT = "    "
 _USABLE_AS_ID = re.compile(r"[A-Z][A-Z0-9]*(_[A-Z0-9]+)*")  # Mermaid's keywords are lower case
@@ -22,13 +22,14 @@ _NOT_PLAIN_TEXT = re.compile(
 
 
 def write(drawing: Drawing) -> str:
+    starts = [] if drawing.initial is None else [("start", drawing.initial)]
+    starts += ((f"start_{_id(box.name)}", box.name) for box in drawing.boxes if box.initial)
     statements = [
-        'start((" "))',
-        *_members(Group.of(drawing.boxes)),
-        *map(_arrow, drawing.arrows),
-        f"start --> {_id(drawing.initial)}",
+        *(line for id, _ in starts if id == "start" for line in _start(id)),
+        *_members(drawing, Group.of(drawing.inside(None))),
+        *(_arrow(drawing, arrow) for arrow in drawing.arrows),  # first, as styles go by number
+        *(f"{id} --> {_id(state)}" for id, state in starts),
         *_notes(drawing),
-        f"style start fill:{Tone.PLAIN.ink.stroke},stroke:none",
         *_box_styles(drawing.boxes),
         *_arrow_styles(drawing.arrows),
     ]
@@ -49,32 +50,62 @@ def _id(name: str) -> str:
     return name if _USABLE_AS_ID.fullmatch(name) else "s" + printable(name).encode().hex()
 
 
-def _members(group: Group) -> Iterator[str]:
+def _start(id: str) -> Iterator[str]:
+    yield f'{id}((" "))'
+    yield f"style {id} fill:{Tone.PLAIN.ink.stroke},stroke:none"
+
+
+def _members(drawing: Drawing, group: Group) -> Iterator[str]:
     for member in group.members:
-        yield from [_box(member)] if isinstance(member, Box) else _subgraph(member)
+        if isinstance(member, Box):
+            yield from _box(drawing, member)
+        else:
+            id = f"in_{_id(member.name)}"
+            yield from _subgraph(id, member.name, member.ink, _members(drawing, member))
 
 
-def _subgraph(group: Group) -> Iterator[str]:
-    name = f"in_{_id(group.name)}"
-    yield f'subgraph {name} ["{_escape(group.name)}"]'
-    yield from (_INDENT + statement for statement in _members(group))
+def _subgraph(id: str, title: str, ink: Ink, statements: Iterable[str]) -> Iterator[str]:
+    yield f'subgraph {id} ["{_escape(title)}"]'
+    yield from (_INDENT + statement for statement in statements)
     yield "end"
-    yield f"style {name} {_paint(group.ink)}"
+    yield f"style {id} {_paint(ink)}"
 
 
-def _box(box: Box) -> str:
-    text = "<br>".join(filter(None, [f"<b>{_escape(box.name)}</b>", _label(box.lines)]))
-    return _id(box.name) + (f'[["{text}"]]' if box.final else f'("{text}")')
+def _box(drawing: Drawing, box: Box) -> Iterator[str]:
+    id, ink = _id(box.name), box.tone.ink
+    if box.initial:
+        yield from _start(f"start_{id}")
+    if not (children := drawing.inside(box.name)):
+        text = "<br>".join(filter(None, [f"<b>{_escape(box.label)}</b>", _label(box.lines)]))
+        yield id + (f'[["{text}"]]' if box.final else f'("{text}")')
+        return
+    inside = [statement for child in children for statement in _box(drawing, child)]
+    # A subgraph's title has room for one line, and no arrow can join it to its own members.
+    ends = {_end(drawing, *pair) for a in drawing.arrows for pair in _both_ways(a)}
+    if box.lines or f"of_{id}" in ends:
+        text = _label(box.lines) or _escape(box.label)
+        inside += [f'of_{id}["{text}"]', f"style of_{id} {_paint(ink._replace(stroke='none'))}"]
+    yield from _subgraph(id, box.label + (" (final)" if box.final else ""), ink, inside)
 
 
-def _arrow(arrow: Arrow) -> str:
-    return f'{_id(arrow.source)} -->|"{_label(arrow.lines)}"| {_id(arrow.target)}'
+def _arrow(drawing: Drawing, arrow: Arrow) -> str:
+    source, target = (_end(drawing, *pair) for pair in _both_ways(arrow))
+    return f'{source} -->|"{_label(arrow.lines)}"| {target}'
+
+
+def _both_ways(arrow: Arrow) -> tuple[Move, Move]:
+    return (arrow.source, arrow.target), (arrow.target, arrow.source)
+
+
+def _end(drawing: Drawing, state: str, other_end: str) -> str:
+    return f"of_{_id(state)}" if state in drawing.lineage(other_end) else _id(state)
 
 
 def _notes(drawing: Drawing) -> Iterator[str]:
     if drawing.notes:
-        yield f'notes["{_label(drawing.notes)}"]'
-        yield f"{_id(drawing.boxes[-1].name)} ~~~ notes"  # an unseen link keeps them at the foot
+        yield f'notes["{_label(drawing.wrapped_notes())}"]'
+        last = drawing.inside(None)[-1]
+        yield f"{_id(last.name)} ~~~ notes"  # an unseen link keeps them at the foot
         yield f"style notes {_paint(Tone.PLAIN.ink._replace(stroke='none'))}"
 
 

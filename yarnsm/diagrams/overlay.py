@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 import math
+from collections import Counter
 from collections.abc import Iterable, Mapping
 
 from attrs import evolve
 
 from yarnsm.diagrams.drawing import Arrow, Box, Drawing, Line, Move, Tone
 from yarnsm.errors import YarnsmError
+from yarnsm.machine.stock.structure import PARALLEL
 
 _THINNEST, _THICKEST = 1.5, 6.0
 _MOST_STRAYS = 12
@@ -20,9 +22,14 @@ def apply(
     """The path lit, or with no path every counted move, and all else in grey."""
     if path is None and counts is None:
         return drawing
-    taken = _taken(counts or {})
-    lit = dict.fromkeys(taken if path is None else map(_checked, path))
-    visited = {state for move in lit for state in move}
+    counted = _taken(counts or {})
+    made = list(counted if path is None else map(_checked, path))
+    taken: Counter[Move] = Counter()
+    for move, count in counted.items():
+        taken.update(dict.fromkeys(drawing.arcs_for(move) or [move], count))
+    lit = dict.fromkeys(arc for move in made for arc in drawing.arcs_for(move) or [move])
+    active = {state for move in made for end in move for state in (end, *end.split(PARALLEL))}
+    visited = {outer for state in active for outer in drawing.lineage(state)}
     busiest = max(taken.values(), default=1)
 
     def arrow(plain: Arrow) -> Arrow:
@@ -45,9 +52,12 @@ def apply(
 
     drawn = {(each.source, each.target) for each in drawing.arrows}
     drawn |= {(each.name, each.name) for each in drawing.boxes}
-    strays = [_stray(move, taken.get(move)) for move in {**lit, **taken} if move not in drawn]
+    undrawn = [move for move in {**lit, **taken} if move not in drawn]
+    strays = [_stray(move, taken.get(move)) for move in undrawn if move not in drawing.known]
     if more := len(strays[_MOST_STRAYS:]):
         strays[_MOST_STRAYS:] = [Line(f"Other moves not in this chart: {more:,}", Tone.REMOVED)]
+    if left_out := sum(move in drawing.known for move in undrawn):
+        strays.append(Line(f"Arcs that were taken, but are not shown: {left_out:,}", Tone.LIT))
     return evolve(
         drawing,
         arrows=tuple(map(arrow, drawing.arrows)),

@@ -11,8 +11,9 @@ from yarnsm import releases
 from yarnsm.errors import YarnsmError
 from yarnsm.lifecycles import CHARTS
 from yarnsm.machine import Arc, Chart, Table
+from yarnsm.machine.stock import StockChart, as_chart
 
-Drawable = str | Chart[Any, Any] | Table
+Drawable = str | Chart[Any, Any] | StockChart | Table
 
 VIEWS = ("internal", "public", "sub-state")
 
@@ -25,11 +26,13 @@ class Subject:
     release: str | None = None
     older: Subject | None = None
     """What to compare with."""
+    own: bool = False
+    """Whether it is a user's lifecycle, and not one of YARN's or derived from one."""
 
     @property
     def title(self) -> str:
         title = self.table.machine
-        if title in releases.MACHINES:
+        if not self.own:
             title += f" ({releases.MACHINES[title]})"
         if self.table.view != "internal":
             title += f", {self.table.view} view"
@@ -76,24 +79,45 @@ class Subject:
 
 
 def select(
-    drawable: Drawable, view: str = "internal", hadoop: str | None = None, diff: str | None = None
+    drawable: object, view: str = "internal", hadoop: str | None = None, diff: str | None = None
 ) -> Subject:
     if isinstance(drawable, str):
         subject = _machine(releases.machine_named(drawable), hadoop)
     elif hadoop is not None:
         raise YarnsmError("a Hadoop release goes with a machine's name, not a chart of your own")
-    elif isinstance(drawable, Chart):
-        subject = Subject(drawable.table, drawable)
+    elif isinstance(drawable, Table):
+        chart = _yarns_chart(drawable)
+        subject = Subject(drawable, chart, own=chart is None)
     else:
-        subject = Subject(drawable, CHARTS.get(drawable.machine))
+        subject = _chart(as_chart(drawable))
     if view not in ("internal", subject.table.view):
         subject = _in_view(subject, view)
     if diff is None:
         return subject
     if subject.table.view != "internal":
         raise YarnsmError("releases can be compared in the internal view only")
-    older = _machine(releases.machine_named(subject.table.machine), diff)
-    return evolve(subject, older=older)
+    try:
+        machine = releases.machine_named(subject.table.machine)
+    except YarnsmError:
+        raise YarnsmError(f"Hadoop has no {subject.table.machine!r} to compare with") from None
+    return evolve(subject, older=_machine(machine, diff))
+
+
+def _chart(chart: Chart[Any, Any] | StockChart) -> Subject:
+    if isinstance(chart, StockChart):
+        return Subject(chart.table, None, own=True)
+    is_yarns = chart.name in CHARTS and type(chart.initial) is type(CHARTS[chart.name].initial)
+    return Subject(chart.table, chart, own=not is_yarns)
+
+
+def _yarns_chart(table: Table) -> Chart[Any, Any] | None:
+    """The name alone does not tell, since a user may call a machine "app" or "node"."""
+    if (chart := CHARTS.get(table.machine)) is None:
+        return None
+    if table.details:  # as a derived chart's table has, for its timeouts
+        return chart if {*chart.table.states} <= {*table.states} else None
+    starts = {each.initial for each in (chart.table, *chart.views.values())}
+    return chart if table.initial in starts else None
 
 
 def _machine(machine: str, version: str | None) -> Subject:
@@ -110,8 +134,10 @@ def _machine(machine: str, version: str | None) -> Subject:
 def _in_view(subject: Subject, view: str) -> Subject:
     chart, machine = subject.chart, subject.table.machine
     if chart is None or subject.table is not chart.table:
+        if subject.own:
+            raise YarnsmError(f"{machine} has only an internal view")
         what = f"{machine} in Hadoop {subject.release}" if subject.release else "a bare table"
         raise YarnsmError(f"{what} has only an internal view; the others come from today's chart")
     if view not in chart.views:
         raise YarnsmError(f"{machine} has no {view!r} view; use internal, {', '.join(chart.views)}")
-    return Subject(chart.views[view], chart, subject.release)
+    return evolve(subject, table=chart.views[view])
