@@ -1,3 +1,4 @@
+import csv
 import json
 import os
 import subprocess
@@ -8,7 +9,7 @@ from itertools import pairwise
 import pytest
 from click.testing import CliRunner
 
-from tests.diagrams.samples import Picture
+from tests.diagrams.samples import Picture, texts
 from tests.replay.logs import banner, log, moves
 from yarnsm import releases
 from yarnsm.cli import main
@@ -52,6 +53,8 @@ def test_the_default_is_mermaid_on_standard_output():
         ("a.gv", "dot"),
         ("a.json", "json"),
         ("a.mmd", "mermaid"),
+        ("a.puml", "plantuml"),
+        ("a.plantuml", "plantuml"),
         ("a", "mermaid"),
     ],
 )
@@ -69,6 +72,11 @@ def test_an_unknown_suffix_gets_mermaid_and_a_word_about_it(tmp_path):
 def test_format_beats_the_suffix(tmp_path):
     diagram("node", "--format", "dot", "-o", "a.svg")
     assert (tmp_path / "a.svg").read_text().startswith("digraph")
+
+
+def test_hide_and_around():
+    result = diagram("app", "--hide", "KILL", "--hide", "RECOVER", "--around", "ACCEPTED")
+    assert result.stdout == render("app", hide=["KILL", "RECOVER"], around="ACCEPTED")
 
 
 def test_the_public_view():
@@ -97,6 +105,8 @@ def test_a_chart_of_ones_own(machine):
         ("app --view sub-state", "app has no 'sub-state' view"),
         ("app --view public --hadoop 2.7.3", "app in Hadoop 2.7.3 has only an internal view"),
         ("app --view public --diff 2.7.3", "internal view only"),
+        ("app --hide KIL", "Did you mean 'KILL'"),
+        ("app --around NOWHERE", "Its states are NEW, "),
         ("app --format png", "apt install graphviz"),
         ("app --chart nowhere:CHART", "can't load nowhere:CHART"),
         (f"node --chart {HELD}", "a chart of app, but none of node"),
@@ -201,3 +211,44 @@ def test_overlays_that_cannot_be_drawn(arguments, cause):
     result = diagram(*arguments)
     assert result.exit_code == 2
     assert cause in result.stderr
+
+
+MAIN_PATHS = {
+    "print_job": "SPOOLED RENDERING PRINTING COLLECTED",
+    "library_loan": "requested borrowed returned",
+    "kiln": "empty loaded firing cooling",
+    "expense_claim": "draft under review approuvé paid",
+    "ferry": "moored boarding at_sea leaving cruising approaching",
+    "book_release": "pitched making text typesetting proofing locked "
+    "cover sketching colouring chosen printed",
+    "podcast": "RECORDED ENCODING PUBLISHED",
+}
+
+
+@pytest.fixture
+def machines(shared, monkeypatch):
+    """Work in the folder of stock machines, and give the states that each must show."""
+    monkeypatch.chdir(shared / "machines")
+    monkeypatch.syspath_prepend(shared / "machines")
+    monkeypatch.setattr(sys, "dont_write_bytecode", True)
+    lines = (shared / "machines" / "cases.tsv").read_text(encoding="utf-8").splitlines()
+    return {row["name"]: row["states"].split(",") for row in csv.DictReader(lines, delimiter="\t")}
+
+
+@pytest.mark.parametrize("name", MAIN_PATHS)
+def test_a_stock_machine_is_drawn(machines, name):
+    drawn = picture("--chart", f"{name}:machine")
+    tones = [(texts(box)[0], box.get("data-tone")) for box in drawn.states.values()]
+    assert set(machines[name]) <= {label for label, _ in tones}
+    assert " ".join(label for label, tone in tones if tone == "main") == MAIN_PATHS[name]
+    assert "to_" not in drawn.text
+
+
+def test_a_derived_charts_log_may_come_first():
+    assert "3 times" in picture("--chart", HELD, SAMPLE).label("NEW", "NEW_SAVING")
+
+
+def test_a_markup_file_is_drawn(tmp_path):
+    rows = "states: [shut, ajar]\ninitial: shut\ntransitions: [[push, shut, ajar]]\n"
+    (tmp_path / "door.yaml").write_text(rows)
+    assert "push" in picture("--chart", "door.yaml").label("shut", "ajar")

@@ -16,11 +16,15 @@ from yarnsm.diagrams.fitting import best_fit, misfits
 from yarnsm.diagrams.subject import VIEWS, Drawable, select
 from yarnsm.errors import YarnsmError
 from yarnsm.machine import Chart
+from yarnsm.machine.stock import StockChart
+
+_OwnChart = Chart[Any, Any] | StockChart
 
 _SUFFIXES = {
     **{f".{name}": name for name in diagrams.FORMATS},
     ".mmd": "mermaid",
     ".gv": "dot",
+    ".puml": "plantuml",
 }
 _MACHINE_LIST = """\
 In the ResourceManager
@@ -67,6 +71,8 @@ Either name works. Try: yarnsm diagram app -o app.svg"""
     metavar="ID",
     help="Light this entity's path in the logs, or those of an application's containers.",
 )
+@click.option("--hide", metavar="EVENT", multiple=True, help="Leave out this event. Repeatable.")
+@click.option("--around", metavar="STATE", help="Draw only this state and its neighbours.")
 @chart_option
 def command(
     machine: str | None,
@@ -77,17 +83,23 @@ def command(
     hadoop: str | None,
     diff: str | None,
     id: str | None,
-    charts: Sequence[Chart[Any, Any]],
+    hide: tuple[str, ...],
+    around: str | None,
+    charts: Sequence[_OwnChart],
 ) -> None:
     """Draw the lifecycle MACHINE. With no arguments, list the machines.
 
     Given logs, of any kind that `yarnsm replay` reads, it shows how often each arc was taken.
+    With --chart, MACHINE may be left out.
     """
+    if charts and machine is not None and _is_a_log(machine, charts):
+        logs = (machine, *logs)
+        machine = None
     to_stdout = str(output) == "-"
     if id is not None and not logs:
         raise click.UsageError("--path needs logs, as in: yarnsm diagram app rm.log --path ID")
     if machine is None and not charts:
-        if kind or hadoop or diff or view or not to_stdout:
+        if kind or hadoop or diff or view or hide or around or not to_stdout:
             raise click.UsageError(f"name a MACHINE to draw: {', '.join(releases.MACHINES)}")
         click.echo(_MACHINE_LIST)
         return
@@ -106,7 +118,15 @@ def command(
         if not hadoop and not diff:
             view, hadoop = _fit(chosen, moves.counts, moves.releases, view)
     picture = diagrams.render(
-        chosen, kind, view=view or "internal", hadoop=hadoop, diff=diff, path=path, counts=counts
+        chosen,
+        kind,
+        view=view or "internal",
+        hadoop=hadoop,
+        diff=diff,
+        path=path,
+        counts=counts,
+        hide=hide,
+        around=around,
     )
     _name_nearest_releases(hadoop, diff)
     content = picture.encode() if isinstance(picture, str) else picture
@@ -143,7 +163,18 @@ def _format_for(output: Path) -> str:
     return _SUFFIXES.get(suffix, "mermaid")
 
 
-def _own_chart(machine: str | None, charts: Sequence[Chart[Any, Any]]) -> Chart[Any, Any]:
+def _is_a_log(argument: str, charts: Sequence[_OwnChart]) -> bool:
+    """Whether the first argument is a log, because MACHINE was left out."""
+    names = [chart.name for chart in charts]
+    if argument in names:
+        return False
+    try:
+        return releases.machine_named(argument) not in names and Path(argument).exists()
+    except YarnsmError:
+        return True
+
+
+def _own_chart(machine: str | None, charts: Sequence[_OwnChart]) -> _OwnChart:
     names = [chart.name for chart in charts]
     if machine is not None:
         wanted = machine if machine in names else releases.machine_named(machine)
