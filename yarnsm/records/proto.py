@@ -19,11 +19,15 @@ from google.protobuf.message import DecodeError, Message
 from google.protobuf.unknown_fields import UnknownFieldSet
 
 from yarnsm import wire
+from yarnsm._text import encodable
 from yarnsm.records import framing
 from yarnsm.records.base import Record, RecordError
 from yarnsm.records.shapes import Field, ListOf, MapOf, Shape, fields_of, is_message, per_class
 
 R = TypeVar("R", bound=Record)
+
+FOR_A_PROCESS = "command", "environment"
+"""Fields whose text is never spelt out, since a process needs the very bytes."""
 
 
 def message_class(cls: type[Record]) -> Any:
@@ -93,6 +97,13 @@ def paired_fields(cls: type[Record]) -> tuple[tuple[Field, Any], ...]:
     )
 
 
+def scalar_type(cls: type[Record], name: str) -> int:
+    """The protobuf type of a field, or of the value that its wrapper or pair holds."""
+    descriptor = next(each for field, each in paired_fields(cls) if field.name == name)
+    inner = descriptor.message_type
+    return int((inner.fields[-1] if inner and inner.fields else descriptor).type)
+
+
 def _squashed(name: str) -> str:
     return name.replace("_", "").lower()
 
@@ -128,8 +139,21 @@ def _write_record(record: Record, message: Any) -> None:
     for field, descriptor in paired_fields(type(record)):
         value = getattr(record, field.metadata.get("writes", field.name))
         if value is not None:
+            if field.name not in FOR_A_PROCESS:
+                value = _spelt_out(value)
             with _at(field.name):
                 _write(field.shape, value, message, descriptor)
+
+
+def _spelt_out(value: Any) -> Any:
+    """One odd byte in one application's diagnostics must not fail a listing of them all."""
+    if isinstance(value, str):
+        return encodable(value)
+    if type(value) is tuple:
+        return tuple(map(_spelt_out, value))
+    if type(value) is dict:
+        return {_spelt_out(key): _spelt_out(item) for key, item in value.items()}
+    return value
 
 
 def _write(shape: Shape, value: Any, message: Any, field: Any) -> None:

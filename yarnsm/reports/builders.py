@@ -37,6 +37,7 @@ from yarnsm.records import (
     YarnApplicationAttemptState,
     YarnApplicationState,
 )
+from yarnsm.records.ranges import INT64, TIME, clamped
 from yarnsm.records.resources import MEMORY, VCORES
 
 _UNKNOWN = Resource(-1, -1)
@@ -134,8 +135,8 @@ def application_report(app: App, view: View, *, access: bool = True) -> Applicat
 def usage_report(app: App, view: View) -> ApplicationResourceUsageReport:
     """What it holds now, which is -1 once it has ended, and what it has used in all."""
     metrics = application_metrics(app, view)
-    spent = {**_NO_SECONDS, **metrics.resource_seconds}
-    preempted = {**_NO_SECONDS, **metrics.preempted_resource_seconds}
+    spent = _seconds(metrics.resource_seconds)
+    preempted = _seconds(metrics.preempted_resource_seconds)
     return evolve(
         _NO_USAGE if app.ended or app.current_attempt is None else _holdings(app, view),
         memory_seconds=spent[MEMORY],
@@ -235,8 +236,8 @@ def node_report(node: Node) -> NodeReport:
         state=NodeState(node.public_state),
         http_address=node.http_address,
         rack_name=node.rack,
-        used=node.used,
-        capability=node.capability,
+        used=clamped(node.used),
+        capability=clamped(node.capability),
         num_containers=len(node.dying)
         + sum(c.holds_resources and c.guaranteed for c in node.containers.values()),
         health_report=node.health_report,
@@ -250,8 +251,13 @@ def node_report(node: Node) -> NodeReport:
 
 
 def iso_time(time: int, utc_offset_minutes: int) -> str:
+    time = TIME.clamp(time)
     moment = local_time(time, utc_offset_minutes)
     return f"{moment:%Y-%m-%dT%H:%M:%S}.{time % 1000:03}{moment:%z}"
+
+
+def _seconds(totals: Mapping[str, int]) -> dict[str, int]:
+    return _NO_SECONDS | {name: INT64.clamp(total) for name, total in totals.items()}
 
 
 def _unsigned(timeout: int | None) -> int | None:
@@ -261,8 +267,8 @@ def _unsigned(timeout: int | None) -> int | None:
 def _holdings(app: App, view: View) -> ApplicationResourceUsageReport:
     live = [c for c in app.containers.values() if c.holds_resources]
     reservations = [c.reserved_resource for c in app.containers.values() if c.reserved_resource]
-    used = sum((c.allocation.resource for c in live if c.guaranteed), Resource())
-    reserved = sum(reservations, Resource())
+    used = clamped(sum((c.allocation.resource for c in live if c.guaranteed), Resource()))
+    reserved = clamped(sum(reservations, Resource()))
     capacity = view.totals.capacity.amounts()
     shares = (n / capacity[name] for name, n in used.amounts().items() if capacity.get(name))
     percentage = 100 * max(shares, default=0.0)
@@ -271,7 +277,7 @@ def _holdings(app: App, view: View) -> ApplicationResourceUsageReport:
         num_reserved_containers=len(reservations),
         used_resources=used,
         reserved_resources=reserved,
-        needed_resources=used + reserved,
+        needed_resources=clamped(used + reserved),
         queue_usage_percentage=percentage,  # the engine knows no queue's capacity
         cluster_usage_percentage=percentage,
     )
@@ -295,4 +301,4 @@ def _lifetime(app: App, view: View) -> ApplicationTimeout:
         return ApplicationTimeout(ApplicationTimeoutType.LIFETIME, "UNLIMITED", -1)
     left = 0 if app.completing else max(app.deadline - view.now, 0) // 1000
     expiry = iso_time(app.deadline, view.settings.utc_offset_minutes)
-    return ApplicationTimeout(ApplicationTimeoutType.LIFETIME, expiry, left)
+    return ApplicationTimeout(ApplicationTimeoutType.LIFETIME, expiry, INT64.clamp(left))

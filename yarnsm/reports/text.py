@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from datetime import UTC, datetime
 
+from yarnsm._text import printable
+from yarnsm.lifecycles.diagnostics import local_time
 from yarnsm.records import (
     ApplicationAttemptReport,
     ApplicationReport,
@@ -14,13 +15,16 @@ from yarnsm.records import (
     Resource,
     ResourceUtilization,
 )
+from yarnsm.records.ranges import TIME
 from yarnsm.records.resources import MEMORY, VCORES
 
 Report = ApplicationReport | ApplicationAttemptReport | ContainerReport | NodeReport
 
+_LAID_OUT = "Diagnostics", "Node Attributes"
+
 
 def to_text(report: Report) -> str:
-    """What is unset reads N/A. The text is not escaped, so take care in printing it."""
+    """What is unset reads N/A. Control characters are spelt out, but for diagnostics' layout."""
     match report:
         case ApplicationReport():
             return _lines("Application Report", _application(report)) + _timeouts(report)
@@ -34,8 +38,12 @@ def to_text(report: Report) -> str:
 
 
 def _lines(title: str, fields: Mapping[str, object]) -> str:
-    shown = (f"\t{name} : {'N/A' if value is None else value}\n" for name, value in fields.items())
+    shown = (f"\t{name} : {_shown(name, value)}\n" for name, value in fields.items())
     return f"{title} : \n" + "".join(shown)
+
+
+def _shown(name: str, value: object) -> str:
+    return "N/A" if value is None else printable(f"{value}", "\n\t" if name in _LAID_OUT else "")
 
 
 def _application(report: ApplicationReport) -> dict[str, object]:
@@ -84,12 +92,12 @@ def _seconds(memory: int | None, vcores: int | None, by_name: Mapping[str, int])
 
 def _timeouts(report: ApplicationReport) -> str:
     lines = [
-        f"\tTimeoutType : {kind}\tExpiryTime : {timeout.expire_time}"
+        f"\tTimeoutType : {kind}\tExpiryTime : {printable(str(timeout.expire_time))}"
         f"\tRemainingTime : {timeout.remaining_time}seconds\n"
         for kind, timeout in report.app_timeouts.items()
     ]
     if report.rm_cluster_id is not None:
-        lines.append(f"\tRMClusterId : {report.rm_cluster_id}\n")
+        lines.append(f"\tRMClusterId : {printable(report.rm_cluster_id)}\n")
     return "".join(lines)
 
 
@@ -146,13 +154,13 @@ def _node(report: NodeReport) -> dict[str, object]:
 def _health_time(time: int | None) -> str | None:
     if time is None:
         return None
-    return f"{datetime.fromtimestamp(time // 1000, UTC):%a %d/%b/%y %I:%M:%S}:{time % 1000:02}UTC"
+    return f"{local_time(TIME.clamp(time), 0):%a %d/%b/%y %I:%M:%S}:{time % 1000:02}UTC"
 
 
 def _attribute(attribute: NodeAttribute) -> str:
     key = attribute.attribute_key
     prefix = key.attribute_prefix or "rm.yarn.io"
-    return f"{prefix}/{key.attribute_name}(STRING)={attribute.attribute_value or ''}"
+    return printable(f"{prefix}/{key.attribute_name}(STRING)={attribute.attribute_value or ''}")
 
 
 def _utilization(use: ResourceUtilization | None) -> str:

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import math
-
 from yarnsm import protocol as p
 from yarnsm.hosting.errors import (
     InvalidContainerReleaseError,
@@ -22,6 +20,7 @@ from yarnsm.records import (
     ANY,
     Resource,
 )
+from yarnsm.records.ranges import INT32, clamped
 
 _WINDING_DOWN = (attempt.State.FINAL_SAVING, attempt.State.FINISHING)
 
@@ -44,7 +43,7 @@ def check_limits(request: p.AllocateRequest) -> None:
 def allocate(request: p.AllocateRequest, session: Session) -> p.AllocateResponse:
     core, current, owner = session.core, session.attempt, session.attempt.app
     progress = request.progress or 0.0
-    progress = 0.0 if math.isnan(progress) else min(max(progress, 0.0), 1.0)
+    progress = float(min(progress, 1.0)) if progress > 0 else 0.0  # NaN is not above 0
     core.send(attempt.StatusUpdate(current.id, progress, request.tracking_url))
     try:
         asks = _validate(request, session.demand, core)
@@ -75,7 +74,7 @@ def allocate(request: p.AllocateRequest, session: Session) -> p.AllocateResponse
         updated_containers=session.take_updated() if active else (),
         containers_from_previous_attempts=inherited,
         enhanced_headroom=p.EnhancedHeadroom(
-            core.demands.pending, core.engine.totals.capacity.vcores
+            INT32.clamp(core.demands.pending), INT32.clamp(core.engine.totals.capacity.vcores)
         ),
     )
 
@@ -123,4 +122,4 @@ def _headroom(owner: app.App, core: Core) -> Resource | None:
     except YarnError as error:  # the response must still be made, and kept for the retry
         core.driver.errors.append(error)
         return None
-    return headroom
+    return headroom and clamped(headroom)

@@ -15,6 +15,7 @@ from yarnsm.hosting.errors import (
 )
 from yarnsm.hosting.rm import limits
 from yarnsm.records import ANY, Resource, ResourceRequest
+from yarnsm.records.ranges import clamped
 
 
 class Sizing:
@@ -38,7 +39,7 @@ class Sizing:
         if self._largest_node is None:
             live = (node for node in engine.nodes.values() if node.schedulable)
             sizes = {node.original_capability or node.capability for node in live}
-            self._largest_node = reduce(Resource.maximum, sizes).minimum(configured)
+            self._largest_node = clamped(reduce(Resource.maximum, sizes).minimum(configured))
         return self._largest_node
 
     def round_up(self, resource: Resource | None) -> Resource:

@@ -1,0 +1,22 @@
+"""Somebody else's text, made safe to show or to send."""
+
+import re
+
+_UNPRINTABLE = re.compile(
+    "["
+    "\x00-\x1f\x7f-\x9f\u2028\u2029"  # controls, and ends of lines
+    "\u061c\u200e\u200f\u202a-\u202e\u2066-\u206f"  # changes of direction
+    "\u200b\u2060-\u2064\ufeff\ufff9-\ufffb"  # invisible; but some scripts need the two joiners
+    "\ud800-\udfff\ufffe\uffff"  # not characters, so UTF-8 or XML has no place for them
+    "]"
+)
+
+
+def printable(text: str, keep: str = "") -> str:
+    """The text with whatever could steer a terminal spelt out, but for the characters in `keep`."""
+    return _UNPRINTABLE.sub(lambda c: c[0] if c[0] in keep else ascii(c[0])[1:-1], text)
+
+
+def encodable(text: str) -> str:
+    """The text with lone surrogates spelt out. Python makes them of bytes that are not UTF-8."""
+    return text if text.isascii() else text.encode(errors="backslashreplace").decode()
