@@ -1,4 +1,4 @@
-"""Whether a value is what its annotations say.
+"""Whether a value is what its annotations say, and fits its field.
 
 Records don't check themselves, since the engine makes millions. Hosts check what comes in, so that
 a slip is refused at its own call, and does not break a store or somebody else's report later.
@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import inspect
 import typing
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from enum import Enum
 from functools import cache, wraps
 from types import NoneType
@@ -18,7 +18,9 @@ import attrs
 
 from yarnsm.records.base import Record, RecordError
 from yarnsm.records.ids import Id
-from yarnsm.records.shapes import Field, ListOf, MapOf, fields_of, is_message, shape_of
+from yarnsm.records.ranges import TIME, Range
+from yarnsm.records.rules import FREE, Rule, require_writable, rule_for
+from yarnsm.records.shapes import ListOf, MapOf, Shape, is_message, shape_of
 
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -26,9 +28,12 @@ _Check = Callable[[Any], None]
 
 
 def check(value: object, cls: type, *, but: str | None = None) -> None:
-    """Raise a RecordError that names the field at fault. Fields called `but` are passed over."""
+    """Raise a RecordError that names the field at fault.
+
+    Passed over are fields called `but`, and those annotated `Any` or in a way not understood here.
+    """
     try:
-        _check_of(cls, but)(value)
+        _check_of(cls, but, FREE)(value)
     except RecordError as error:
         raise error.within(cls.__name__) if error.place else error from None
 
@@ -40,8 +45,11 @@ def checked(method: Callable[P, T]) -> Callable[P, T]:
     @cache
     def checks() -> list[tuple[str, _Check, bool]]:
         hints = typing.get_type_hints(method)
-        shapes = ((name, *shape_of(hints[name])) for name in names[1:])
-        return [(name, _check_of(shape, None), optional) for name, shape, optional in shapes]
+        shapes = ((name, *_shape_or_any(hints[name])) for name in names[1:])
+        return [
+            (name, _check_of(shape, None, rule_for(method, name)), optional)
+            for name, shape, optional in shapes
+        ]
 
     @wraps(method)
     def checking(*args: P.args, **kwargs: P.kwargs) -> T:
@@ -54,37 +62,67 @@ def checked(method: Callable[P, T]) -> Callable[P, T]:
     return checking
 
 
-def _build_check(shape: Any, but: str | None) -> _Check:
+def _build_check(shape: Any, but: str | None, rule: Rule) -> _Check:
     if type(shape) is ListOf:
-        return _list_check(_check_of(shape.item, but))
+        return _list_check(_check_of(shape.item, but, rule))
     if type(shape) is MapOf:
-        return _map_check(_check_of(shape.key, but), _check_of(shape.value, but))
+        return _map_check(_check_of(shape.key, but, rule), _check_of(shape.value, but, rule))
     if attrs.has(shape):
         return _record_check(shape, but)
+    try:
+        isinstance(None, shape)
+    except TypeError:  # Any, a Protocol or a TypedDict
+        return lambda value: None
+    if bounds := {int: rule.integers, float: rule.floats}.get(shape):
+        return _number_check(shape, bounds)
+    check_text = rule.text if shape is str else None
 
-    def check_value(value: object) -> None:
-        if not _is_a(value, shape):
+    def check_value(value: Any) -> None:
+        if type(value) is not shape and not _is_a(value, shape):
             raise _mismatch(shape, value)
+        if check_text:
+            check_text(value)
 
     return check_value
 
 
-_check_of: Callable[[Any, str | None], _Check] = cache(_build_check)
+_check_of: Callable[[Any, str | None, Rule], _Check] = cache(_build_check)
+
+
+def _number_check(cls: type, bounds: Range) -> _Check:
+    least, most = bounds
+    wanted = f"a number from {least:,} to {most:,}"
+    if cls is float:
+        wanted = "a finite number that fits 32 bits"
+    elif bounds is TIME:
+        wanted = "milliseconds since 1970, in the years 1 to 9999"
+
+    def check_number(number: Any) -> None:
+        if type(number) is not cls and not _is_a(number, cls):
+            raise _mismatch(cls, number)
+        if not least <= number <= most:  # nor is NaN
+            shown = "one so large" if abs(number) > 2**200 and type(number) is int else number
+            raise RecordError(f"expected {wanted}, not {shown}")
+
+    return check_number
 
 
 def _list_check(check_item: _Check) -> _Check:
     def check_list(items: Any) -> None:
-        if not isinstance(items, tuple | list):
+        if not isinstance(items, (tuple, list)):
             raise _mismatch(list, items)
         for index, item in enumerate(items):
-            _within(f"[{index}]", check_item, item)
+            try:
+                check_item(item)
+            except RecordError as error:
+                raise error.within(f"[{index}]") from None
 
     return check_list
 
 
 def _map_check(check_key: _Check, check_value: _Check) -> _Check:
     def check_map(items: Any) -> None:
-        if not isinstance(items, Mapping):
+        if type(items) is not dict and not isinstance(items, Mapping):
             raise _mismatch(dict, items)
         for key, value in items.items():
             check_key(key)
@@ -94,27 +132,76 @@ def _map_check(check_key: _Check, check_value: _Check) -> _Check:
 
 
 def _record_check(cls: type, but: str | None) -> _Check:
-    fields = [
-        (field.name, field.default, _plain_types(field), _check_of(field.shape, but))
-        for field in fields_of(cls)
-        if field.name not in (but, "unknown_fields")
-    ]
+    is_record = issubclass(cls, Record) and cls.__module__.startswith("yarnsm.")
+    fields: list[tuple[str, object, int, int, set[object], _Check]] | None = None
 
-    def check_record(record: object) -> None:
-        if not isinstance(record, cls):
-            raise _mismatch(cls, record)
-        for name, default, plain_types, check_field in fields:
+    def check_record(record: Any) -> None:
+        nonlocal fields
+        if type(record) is not cls:
+            _require_subclass(record, cls)
+        if fields is None:  # not before, since a class may refer to itself
+            fields = list(_field_checks(cls, but))
+        for name, default, least, most, plain_types, check_field in fields:
             value = getattr(record, name)
-            if value is not default and type(value) not in plain_types:
-                _within(name, check_field, value)
+            if value is default:
+                continue
+            # The usual values are passed here, since a call for each is most of a check's time.
+            kind = type(value)
+            if (kind is int and least <= value <= most) or kind in plain_types:
+                continue
+            try:
+                check_field(value)
+            except RecordError as error:
+                raise error.within(name) from None
+        if is_record and record.unknown_fields != b"":
+            require_writable(record)
 
     return check_record
 
 
-def _plain_types(field: Field) -> set[object]:
-    """The types of value that need no closer look."""
-    compound = isinstance(field.shape, ListOf | MapOf) or attrs.has(field.shape)
-    return {*([] if compound else [field.shape]), *([NoneType] if field.optional else [])}
+def _require_subclass(record: Any, cls: type[Any]) -> None:
+    kind = type(record)
+    if not isinstance(record, cls):
+        raise _mismatch(cls, record)
+    if issubclass(cls, Record) and len(attrs.fields(kind)) > len(attrs.fields(cls)):
+        # They would be stored, and then the store would not load.
+        raise RecordError(f"a {kind.__name__} has fields that a {cls.__name__} has not")
+
+
+def _field_checks(
+    cls: type, but: str | None
+) -> Iterator[tuple[str, object, int, int, set[object], _Check]]:
+    """Each field's name and default, the integers and types that need no closer look, and check."""
+    for field in attrs.fields(cls):
+        owners = (each for each in cls.__mro__ if field.name in inspect.get_annotations(each))
+        if field.name in (but, "unknown_fields") or not (owner := next(owners, None)):
+            continue
+        shape, optional = _declared_shape(owner, field.name)
+        rule = rule_for(owner, field.name)
+        least, most = rule.integers if shape is int and rule.integers else (1, 0)
+        plain_types: set[object] = {NoneType} if optional else set()
+        compound = isinstance(shape, ListOf | MapOf) or attrs.has(shape)
+        limits: dict[Shape, object] = {int: rule.integers, float: rule.floats, str: rule.text}
+        if not (compound or limits.get(shape)):
+            plain_types.add(shape)
+        yield field.name, field.default, least, most, plain_types, _check_of(shape, but, rule)
+
+
+def _declared_shape(owner: type, name: str) -> tuple[Shape, bool]:
+    # Alone, so that one name which was imported only for a type checker costs only its own field.
+    annotations = {name: inspect.get_annotations(owner)[name]}
+    alone = type("Alone", (), {"__annotations__": annotations, "__module__": owner.__module__})
+    try:
+        return _shape_or_any(typing.get_type_hints(alone)[name])
+    except (NameError, AttributeError, SyntaxError, TypeError):
+        return object, True
+
+
+def _shape_or_any(hint: object) -> tuple[Shape, bool]:
+    try:
+        return shape_of(hint)
+    except (TypeError, IndexError):
+        return object, True
 
 
 def _within(place: str, check_value: _Check, value: object) -> None:
@@ -126,7 +213,7 @@ def _within(place: str, check_value: _Check, value: object) -> None:
 
 def _is_a(value: object, cls: type) -> bool:
     if type(value) is bool:
-        return cls is bool
+        return cls in (bool, object)
     if issubclass(cls, Enum) and type(value) is str:  # a state equals its name
         return value in cls.__members__
     return isinstance(value, (int, float) if cls is float else cls)

@@ -24,7 +24,9 @@ from yarnsm.records import (
     Resource,
     ResourceRequest,
 )
+from yarnsm.records.base import RecordError
 from yarnsm.records.checks import checked
+from yarnsm.records.rules import require_unicode
 
 # After these the ResourceManager has certainly not acted on the call.
 _REFUSALS = (
@@ -33,6 +35,7 @@ _REFUSALS = (
     errors.InvalidContainerReleaseError,
     errors.RejectedError,
     errors.LimitError,
+    RecordError,
 )
 
 
@@ -135,6 +138,8 @@ class AMRMClient:
         changes = {**dict.fromkeys(add, True), **dict.fromkeys(remove, False)}
         if not all(isinstance(place, str) for place in changes):
             raise TypeError("expected the names of hosts or racks")
+        for place in changes:
+            require_unicode(place)
         if changes.get(ANY):
             raise errors.InvalidResourceBlacklistRequestError(f"Cannot add {ANY} to the blacklist!")
         with self._lock:
@@ -251,7 +256,7 @@ class AMRMClient:
             self._response_id, progress, asks, releases, blacklist if changes else None, updates
         )
 
-    def _take_back(self, refusal: errors.YarnError) -> None:
+    def _take_back(self, refusal: Exception) -> None:
         self._in_flight = None
         for ask in self._asks.in_flight.values():
             ask.times_sent -= 1

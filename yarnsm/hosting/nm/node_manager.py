@@ -32,7 +32,7 @@ from yarnsm.records import (
     NodeId,
     Resource,
 )
-from yarnsm.records.checks import checked
+from yarnsm.records.checks import check, checked
 
 
 class TrackerProtocol(Protocol):
@@ -73,6 +73,8 @@ class NodeManager:
     ) -> None:
         self.tracker = tracker
         self.id = NodeId.parse(node_id) if isinstance(node_id, str) else node_id
+        check(self.id, NodeId)
+        check(capability, Resource)
         self.stopped: str | None = None
         """Why it has stopped, if it has."""
         clock = clock or SystemClock()

@@ -67,15 +67,13 @@ class TrackerService:
 
     def node_heartbeat(self, request: p.NodeHeartbeatRequest) -> p.NodeHeartbeatResponse:
         """Send the last response's id. One behind gets that response again, and changes nothing."""
-        # Only an id is read from a running container's status, and those are most of a heartbeat.
         check(request, p.NodeHeartbeatRequest, but="containers_statuses")
         core, status = self._core, request.node_status
-        for each in status.containers_statuses:
-            if type(each) is not ContainerStatus or each.state != _RUNNING:
-                check(each, ContainerStatus)
         if (node_id := status.node_id) is None:
             raise YarnError("the heartbeat's node_status has no node_id")
         _check_limits(request, status)
+        if status.containers_statuses:
+            self._check_statuses(node_id, status.containers_statuses)
         with core.calls.call():
             sender = self._active(node_id)
             if self._is_excluded(node_id):
@@ -113,6 +111,18 @@ class TrackerService:
                 self._core.send(node.Shutdown(request.node_id))
         return p.UnRegisterNodeManagerResponse()
 
+    def _check_statuses(self, node_id: NodeId, statuses: Sequence[ContainerStatus]) -> None:
+        # Only an id is read from a running container's status, and those are most of a heartbeat.
+        sender = self._core.engine.nodes.get(node_id)
+        seen = sender.seen_running if sender else ()
+        for each in statuses:
+            if (
+                type(each) is not ContainerStatus
+                or each.state != _RUNNING
+                or each.container_id not in seen
+            ):
+                check(each, ContainerStatus)
+
     def _active(self, node_id: NodeId) -> Node | None:
         known = self._core.engine.nodes.get(node_id)
         return None if known is None or known.retired else known
@@ -140,6 +150,8 @@ class TrackerService:
     def _join(self, request: p.RegisterNodeManagerRequest) -> None:
         core, node_id, port = self._core, request.node_id, request.http_port or 0
         version, rack = request.nm_version or "", self._rack_of(node_id.host)
+        if not isinstance(rack, str):
+            raise YarnError(f"rack_of({node_id.host!r}) gave {rack!r}, not a rack's name")
         carried = request.container_statuses, request.running_applications
         known = self._active(node_id)
         if known and (request.running_applications or port == known.http_port):
