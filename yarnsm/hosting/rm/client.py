@@ -6,6 +6,7 @@ from datetime import datetime
 from itertools import count
 
 from yarnsm import protocol as p
+from yarnsm.hosting import caps
 from yarnsm.hosting.errors import AccessDeniedError, LimitError, YarnError
 from yarnsm.hosting.rm import limits, submission
 from yarnsm.hosting.rm.access import ANONYMOUS, Caller, is_admin
@@ -57,7 +58,7 @@ class ClientService(Queries):
         with core.calls.call(durable=True):
             if app_id not in core.engine.apps:
                 submitter = Submitter(caller.user, caller.real_user, caller.context)
-                core.send(app.Create(app_id, submission.complete(context, core), submitter))
+                core.send(app.Create(app_id, submission.complete(app_id, context, core), submitter))
                 core.send(app.Start(app_id))
         return p.SubmitApplicationResponse()
 
@@ -114,6 +115,7 @@ class ClientService(Queries):
             changed = self._permitted(request.application_id, caller, _MODIFY)
             if _is_active(changed):
                 priority = min(int(request.application_priority), core.settings.max_priority)
+                caps.warn_of_priority(changed.id, request.application_priority, core.settings)
                 core.send(app.SetPriority(changed.id, priority))
                 core.demands.reorder()
             elif not changed.completing:

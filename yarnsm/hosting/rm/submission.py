@@ -4,17 +4,27 @@ from __future__ import annotations
 
 from attrs import evolve
 
+from yarnsm.hosting import caps
 from yarnsm.hosting.errors import InvalidResourceRequestError, LimitError, YarnError
 from yarnsm.hosting.rm import limits
 from yarnsm.hosting.rm.core import Core
 from yarnsm.records import (
     ANY,
+    ApplicationId,
     ApplicationSubmissionContext,
     ContainerLaunchContext,
     ResourceRequest,
 )
+from yarnsm.records.ranges import TIME
 
-_TYPE_LENGTH = 20
+
+def _check_id(app_id: ApplicationId, core: Core) -> None:
+    """After a restart, new ids must have a later timestamp than any that is stored."""
+    if app_id.cluster_timestamp > max(TIME.most, core.cluster_timestamp):
+        raise LimitError(
+            f"application_id.cluster_timestamp of {app_id} is after the year 9999; "
+            "see get_new_application"
+        )
 
 
 def check_tags(context: ApplicationSubmissionContext, core: Core) -> None:
@@ -31,21 +41,28 @@ def check_tags(context: ApplicationSubmissionContext, core: Core) -> None:
             raise YarnError(f"A tag can only have ASCII characters! Invalid tag - {tag!r}")
 
 
-def complete(context: ApplicationSubmissionContext, core: Core) -> ApplicationSubmissionContext:
+def complete(
+    app_id: ApplicationId, context: ApplicationSubmissionContext, core: Core
+) -> ApplicationSubmissionContext:
+    _check_id(app_id, core)
     _check_sizes(context)
     for kind, seconds in context.application_timeouts.items():
         if not 0 < seconds <= limits.LIFETIME_SECONDS:
             raise YarnError(f"Invalid application timeout, value={seconds} for type={kind}")
     kind_of_app, queue = context.application_type, context.queue
-    return evolve(
+    completed = evolve(
         context,
         queue=core.consult(core.scheduler.queue_name, "default" if queue is None else queue),
         priority=min(context.priority or 0, core.settings.max_priority),
-        application_type=kind_of_app and kind_of_app[:_TYPE_LENGTH],
+        application_type=kind_of_app and kind_of_app[: caps.TYPE_LENGTH],
         am_container_resource_request=()
         if context.unmanaged_am
         else _master_requests(context, core),
     )
+    caps.warn_of_attempts(app_id, context, core.settings)
+    caps.warn_of_priority(app_id, context.priority, core.settings)
+    caps.warn_of_type(app_id, context)
+    return completed
 
 
 def _check_sizes(context: ApplicationSubmissionContext) -> None:
