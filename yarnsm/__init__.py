@@ -11,6 +11,7 @@ from yarnsm.errors import YarnsmError
 if TYPE_CHECKING:
     from yarnsm import diagrams as diagrams
     from yarnsm import hosting as hosting
+    from yarnsm import jobs as jobs
     from yarnsm import machine as machine
     from yarnsm import protocol as protocol
     from yarnsm import records as records
@@ -19,7 +20,15 @@ if TYPE_CHECKING:
     from yarnsm import simulation as simulation
     from yarnsm import wire as wire
     from yarnsm.engine import Engine, InvalidEventError
-    from yarnsm.hosting import AMRMClient, MemoryHost, NodeManager, ResourceManager
+    from yarnsm.hosting import (
+        AMRMClient,
+        ChartRunner,
+        MemoryHost,
+        NodeManager,
+        Recorder,
+        ResourceManager,
+    )
+    from yarnsm.jobs import Jobs
     from yarnsm.lifecycles import (
         CHARTS,
         app,
@@ -37,11 +46,14 @@ if TYPE_CHECKING:
 __all__ = [
     "CHARTS",
     "AMRMClient",
+    "ChartRunner",
     "Context",
     "Engine",
     "InvalidEventError",
+    "Jobs",
     "MemoryHost",
     "NodeManager",
+    "Recorder",
     "RefusedError",
     "ResourceManager",
     "Settings",
@@ -62,7 +74,8 @@ __all__ = [
 # Each name is imported when it is first used, so that the command line starts quickly.
 _HOMES = {
     "engine": "Engine InvalidEventError",
-    "hosting": "AMRMClient MemoryHost NodeManager ResourceManager",
+    "hosting": "AMRMClient ChartRunner MemoryHost NodeManager Recorder ResourceManager",
+    "jobs": "Jobs",
     "lifecycles": "CHARTS app attempt container effects nm_app nm_container node",
     "lifecycles.context": "Context View",
     "lifecycles.inputs": "RefusedError UnknownEntityError",
@@ -71,6 +84,7 @@ _HOMES = {
 _SUBPACKAGES = (
     "diagrams",
     "hosting",
+    "jobs",
     "machine",
     "protocol",
     "records",

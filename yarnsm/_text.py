@@ -1,4 +1,4 @@
-"""Somebody else's text, made safe to show or to send."""
+"""Text for a person: somebody else's made safe to show or send, and lengths of time."""
 
 import re
 
@@ -20,3 +20,17 @@ def printable(text: str, keep: str = "") -> str:
 def encodable(text: str) -> str:
     """The text with lone surrogates spelt out. Python makes them of bytes that are not UTF-8."""
     return text if text.isascii() else text.encode(errors="backslashreplace").decode()
+
+
+def in_words(seconds: float) -> str:
+    """Return a length of time, to about two figures."""
+    if seconds < 1:
+        return f"{seconds * 1000:.0f} ms"
+    if seconds < 59.95:
+        return f"{seconds:.1f} s"
+    for size, unit, part, small in ((86400, "d", 3600, "h"), (3600, "h", 60, "min")):
+        whole, rest = divmod(round(seconds / part) * part, size)
+        if seconds >= size - 1:
+            return f"{whole} {unit} {rest // part} {small}" if rest else f"{whole} {unit}"
+    minutes, rest = divmod(round(seconds), 60)
+    return f"{minutes} min {rest} s" if rest else f"{minutes} min"

@@ -20,7 +20,7 @@ from yarnsm.replay import Delay, replay
 from yarnsm.replay.daemon import fold
 from yarnsm.replay.options import Options
 from yarnsm.replay.run import read_logs
-from yarnsm.replay.times import in_words
+from yarnsm._text import in_words
 
 ACCEPTED = moves("app", "NEW NEW_SAVING SUBMITTED ACCEPTED")
 SUCCEEDS = moves("app", "RUNNING FINISHED") + summary("FINISHED", "SUCCEEDED")

@@ -9,34 +9,30 @@ from typing import Any, Literal, TypeVar
 
 from yarnsm.engine.errors import InvalidEventError
 from yarnsm.engine.eventlog import EventLogWriter, Writable
+from yarnsm.engine.extensions import STORED_MACHINES, Extensions
+from yarnsm.engine.inputs import Resume
+from yarnsm.engine.observers import Observer, Observers
+from yarnsm.engine.timeouts import with_timeouts
 from yarnsm.lifecycles import CHARTS
 from yarnsm.lifecycles.context import Context
 from yarnsm.lifecycles.effects import Effect
-from yarnsm.lifecycles.inputs import (
-    Creation,
-    Input,
-    RefusedError,
-    UnknownEntityError,
-    Update,
-    YarnEntity,
-)
+from yarnsm.lifecycles.inputs import Creation, Input, RefusedError, UnknownEntityError, Update
 from yarnsm.lifecycles.settings import Settings
-from yarnsm.machine import ArcKind, Chart, ChartError, Event, Outcome, State, Step
-
-Observer = Callable[[Any, Step], object]
-"""Called with an entity and the step that it has just taken."""
+from yarnsm.machine import ArcKind, Chart, ChartError, Entity, Event, Outcome, State, Step
+from yarnsm.machine.choices import Choices, choices
 
 ObserverT = TypeVar("ObserverT", bound=Observer)
 
 # Looking a member up on its enum is slow, and these are on every event's path.
 _HANDLED, _IGNORED, _INVALID = Outcome.HANDLED, Outcome.IGNORED, Outcome.INVALID
 _IGNORING = ArcKind.IGNORED
+_new_tuple: Any = tuple.__new__  # a NamedTuple's own constructor is a Python function
 
 
 class Engine:
-    """Runs the six lifecycles.
+    """Runs YARN's six lifecycles, and any of your own.
 
-    `charts` are derived charts to run in place of the stock ones. With `on_invalid="record"` a
+    `charts` are your own, or derived ones to run in place of YARN's. With `on_invalid="record"` a
     caller's invalid event is recorded as a step, as in Hadoop, and raises nothing. Each entity
     remembers its last `history` changes. `log` is a text stream to write the event log to.
     """
@@ -56,19 +52,19 @@ class Engine:
             raise TypeError(f"settings must be a Settings, not a {type(settings).__name__}")
         self.settings = settings or Settings()
         self.charts = MappingProxyType({**CHARTS, **{chart.name: chart for chart in charts}})
-        if strays := self.charts.keys() - CHARTS.keys():
-            raise ChartError(f"an engine runs {', '.join(CHARTS)}, and not {min(strays)}")
+        if strays := [name for name, chart in self.charts.items() if not isinstance(chart, Chart)]:
+            raise ChartError(f"an engine runs a yarnsm Chart, and {strays[0]} is not one")
         self._strict = on_invalid == "raise"
         self._history = history
         self._log = None if log is None else EventLogWriter(log, self.settings, self.charts)
 
-        self._ctx = ctx = Context(self.settings)
+        self._ctx = ctx = Context(self.settings, self.charts)
         self._routes: dict[type, tuple[Any, ...]] = {}
-        for name, chart in self.charts.items():
-            ctx.initial_states[name] = chart.initial, chart.public.get(chart.initial, chart.initial)
-            shown = {state: chart.public.get(state, state) for state in chart.states}
-            for event, fire in chart.triggers.items():
-                self._routes[event] = ctx.entities[name], fire, shown, chart.table.final_states
+        self._extensions: dict[str, Extensions] = {}
+        for chart in self.charts.values():
+            self._add_routes(chart)
+        self.entities = MappingProxyType({k: MappingProxyType(v) for k, v in ctx.entities.items()})
+        """For each machine's name, its entities by id."""
         self.totals = ctx.totals
         self.apps = MappingProxyType(ctx.apps)
         self.attempts = MappingProxyType(ctx.attempts)
@@ -77,11 +73,12 @@ class Engine:
         self.nm_containers = MappingProxyType(ctx.nm_containers)
         self.nm_apps = MappingProxyType(ctx.nm_apps)
 
-        self._on_step: list[Observer] = []
-        self._on_enter: dict[tuple[type, State], list[Observer]] = {}
+        self.outcome: Outcome | None = None
+        """Of the input last given to `send`; None if an observer gave it, so that it must wait."""
         self._busy = False
         self._deferred: deque[tuple[Input, int]] = deque()
         self._errors: list[Exception] = []
+        self._observers = Observers(self._errors)
         self._dequeued_since_input = 0
 
     @property
@@ -105,12 +102,14 @@ class Engine:
         """
         if self._busy:
             self._deferred.append((input, now))
+            self.outcome = None
             return []
         self._busy = True
         try:
-            self._take(input, now)
+            outcome = self._take(input, now)
             if settle:
                 self._settle()
+            self.outcome = outcome
         finally:
             self._busy = False
         return self._collect()
@@ -123,21 +122,44 @@ class Engine:
         """Handle all that is queued, and return every effect not yet returned."""
         return self._run(self._settle)
 
-    def accepts(self, entity: YarnEntity) -> list[type[Event[Any]]]:
-        """The events that are valid for this entity now."""
+    def accepts(self, entity: Entity) -> list[type[Event[Any]]]:
+        """Return the events that are valid for this entity now, even if only to be ignored."""
         return self.charts[entity.machine].accepts(entity.state)
 
+    def would_take(self, entity: Entity) -> Choices:
+        """Return the events that would do something now, each with the state that would follow.
+
+        Guards are asked, and no action runs. The state is None if the event's fields decide it.
+        """
+        return choices(self.charts[entity.machine], entity, self._ctx)
+
     def on_step(self, observer: ObserverT) -> ObserverT:
-        """Call `observer(entity, step)` after every event, whatever its outcome."""
-        self._on_step.append(observer)
+        """Call `observer(entity, step)` after every event, whatever its outcome.
+
+        An async observer runs as a task, on the loop on which it subscribed if there was one.
+        """
+        self._observers.add(observer)
         return observer
 
     def on_enter(self, state: State, observer: Observer) -> None:
         """Call `observer(entity, step)` whenever an entity enters this state."""
         if not any(state is known for chart in self.charts.values() for known in chart.states):
             raise ChartError(f"{type(state).__name__} {state} is a state of none of the charts")
-        # With its enum, since states of one name in two machines are equal.
-        self._on_enter.setdefault((type(state), state), []).append(observer)
+        self._observers.add(observer, state)
+
+    def unsubscribe(self, observer: Observer) -> None:
+        """Stop calling an observer that was given to `on_step` or `on_enter`."""
+        self._observers.remove(observer)
+
+    def _add_routes(self, chart: Chart[Any, Any]) -> None:
+        name, extensions = chart.name, None
+        if name in STORED_MACHINES and chart is not CHARTS[name]:
+            extensions = self._extensions[name] = Extensions(chart, CHARTS[name], self._ctx)
+        arrivals = {state: (chart.shows(state), state in chart.endings) for state in chart.states}
+        for event, fire in chart.triggers.items():
+            fire = with_timeouts(chart, fire)
+            fire = extensions.around(fire) if extensions else fire
+            self._routes[event] = self._ctx.entities[name], fire, arrivals
 
     def _run(self, work: Callable[[], None]) -> list[Effect]:
         if self._busy:
@@ -151,7 +173,8 @@ class Engine:
 
     def _collect(self) -> list[Effect]:
         if self._errors:
-            (error, *others), self._errors = self._errors, []
+            error, *others = self._errors
+            self._errors.clear()
             for other in others:
                 error.add_note(f"also raised: {other!r}")
             raise error
@@ -173,7 +196,7 @@ class Engine:
         except Exception as error:
             self._errors.append(error)
 
-    def _take(self, input: Input, now: int) -> None:
+    def _take(self, input: Input, now: int) -> Outcome:
         """Handle a caller's input. If it is refused, nothing has changed and nothing is logged."""
         ctx = self._ctx
         overtook = self._dequeued_since_input if ctx.queue else None
@@ -189,15 +212,17 @@ class Engine:
         self._dequeued_since_input = 0
         if self._log is not None:
             self._guarded(self._log.write_input, input, now, overtook)
-        if taken:
-            self._announce(*taken)
+        if not taken:
+            return _HANDLED
+        self._announce(*taken)
+        return taken[1].outcome
 
-    def _handle(self, input: Any, *, raised: bool) -> tuple[YarnEntity, Step] | None:
+    def _handle(self, input: Any, *, raised: bool) -> tuple[Entity, Step] | None:
         route = self._routes.get(type(input))
         if route is None:
             self._change(input, raised=raised)
             return None
-        entities, fire, shown, final_states = route
+        entities, fire, arrivals = route
         entity = entities.get(input.id)
         if entity is None or (raised and entity.retired):
             if raised:  # as in Hadoop, an event for what has gone is dropped
@@ -213,42 +238,44 @@ class Engine:
         else:
             outcome = _IGNORED if row.kind is _IGNORING else _HANDLED
         target = entity.state
-        step = Step(ctx.now, entity.id, input, source, target, outcome, entity.entered_at)
+        fields = ctx.now, entity.id, input, source, target, outcome, entity.entered_at
+        step = _new_tuple(Step, fields)
         if target is not source or row is None:
-            entity.public_state = shown[target] or entity.public_state
+            shown, entity.ended = arrivals[target]
+            entity.public_state = shown or entity.public_state
             entity.remember(step, self._history)
         if awaited:
-            over = target is not source and target in final_states
-            still = (
-                () if over else (request for request in awaited if not request.answered_by(input))
-            )
+            over = target is not source and entity.ended
+            still = () if over else [each for each in awaited if not each.answered_by(input)]
             entity.awaiting = (*still, *entity.awaiting[len(awaited) :])
         return entity, step
 
     def _change(self, input: object, *, raised: bool) -> None:
-        if not isinstance(input, Creation | Update):
+        ctx = self._ctx
+        if not isinstance(input, (Creation, Update)) or input.machine not in ctx.entities:
             raise RefusedError(f"{input!r} is not an event of any of this engine's charts")
-        entity = self._ctx.entities[input.machine].get(input.id)
+        entity = ctx.entities[input.machine].get(input.id)
+        extensions, earlier_effects = self._extensions.get(input.machine), len(ctx.effects)
         if isinstance(input, Creation):
             if entity is not None and not entity.retired:
                 raise RefusedError(f"{input.machine} {input.id} already exists")
-            self._ctx.add(input.build(self._ctx))
+            ctx.add(input.build(ctx))
+        elif isinstance(input, Resume) and extensions:
+            extensions.expected[input.id] = input.stored
         elif entity is not None:
-            input.apply(entity, self._ctx)
+            input.apply(entity, ctx)
+            if extensions:
+                extensions.note_timers(entity, input, earlier_effects)
+                extensions.save(entity)
         elif not raised:
             raise UnknownEntityError(input.machine, input.id)
 
-    def _announce(self, entity: YarnEntity, step: Step) -> None:
+    def _announce(self, entity: Entity, step: Step) -> None:
         if self._log is not None:
             self._guarded(self._log.write_step, step)
-        observers, target = self._on_step, step.target
-        if target is not step.source and (entering := self._on_enter.get((type(target), target))):
-            observers = observers + entering
-        for observer in observers:
-            try:
-                observer(entity, step)
-            except Exception as error:
-                self._errors.append(error)
+        if self._extensions and (extensions := self._extensions.get(entity.machine)):
+            self._guarded(extensions.save, entity)
+        self._observers.notify(entity, step)
 
     def _guarded(self, function: Callable[..., object], *arguments: object) -> None:
         try:

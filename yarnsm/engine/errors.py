@@ -1,12 +1,12 @@
-"""An invalid event, told with the entity's story."""
+"""An invalid event, with what its entity would accept and how it got there."""
 
 from __future__ import annotations
 
 from collections.abc import Sequence
 from typing import Any
 
-from yarnsm.lifecycles.inputs import RefusedError, YarnEntity
-from yarnsm.machine import Event
+from yarnsm.lifecycles.inputs import RefusedError
+from yarnsm.machine import Entity, Event
 
 _STEPS_SHOWN = 5
 
@@ -15,7 +15,7 @@ class InvalidEventError(RefusedError):
     """An event that its entity's state has no row for."""
 
     def __init__(
-        self, entity: YarnEntity, event: Event[Any], accepts: Sequence[type[Event[Any]]]
+        self, entity: Entity, event: Event[Any], accepts: Sequence[type[Event[Any]]]
     ) -> None:
         self.entity = entity
         self.event = event

@@ -1,10 +1,14 @@
 """The event log: JSON Lines that hold every input, and every step that followed from it.
 
-    {"format": "yarnsm-event-log", "version": 1, "engine": ..., "settings": ..., "charts": ...}
+    {"format": "yarnsm-event-log", "version": 2, "engine": ..., "settings": ..., "charts": ...}
     {"time": 5, "machine": "app", "input": "START", "data": {"id": "application_1_0001"}}
     {"time": 5, "machine": "app", "id": ..., "event": "START", "from": ..., "to": ..., ...}
 
-Each engine that writes to a file starts with a header, so a restart shows as another one.
+Each engine that writes to a file starts with a header, so a restart shows as another one. When
+a file is rotated, or lines were lost, the header comes again with `"continues": [entries, time]`:
+how many entries the engine had written before it, and the time of the last.
+
+Version 2 added `continues`, charts of one's own, and the inputs of `Jobs` and of `engine.inputs`.
 """
 
 from __future__ import annotations
@@ -17,16 +21,17 @@ from typing import Any, NamedTuple, Protocol
 import attrs
 
 from yarnsm._version import __version__
+from yarnsm.engine.inputs import load_input
 from yarnsm.errors import YarnsmError
 from yarnsm.lifecycles import CHARTS
-from yarnsm.lifecycles.inputs import CHANGES, Input
+from yarnsm.lifecycles.inputs import Input
 from yarnsm.lifecycles.settings import Settings
 from yarnsm.machine import Chart, Step
 from yarnsm.machine.rows import name_of
 from yarnsm.records import plain
 
 FORMAT = "yarnsm-event-log"
-VERSION = 1
+VERSION = 2
 
 _encode = json.JSONEncoder(separators=(",", ":")).encode
 
@@ -52,7 +57,7 @@ class EventLogWriter:
             engine=__version__,
             settings=attrs.asdict(settings),
             charts={name: fingerprint(chart) for name, chart in charts.items()},
-            derived=[name for name, chart in charts.items() if chart is not CHARTS[name]],
+            derived=[name for name, chart in charts.items() if chart is not CHARTS.get(name)],
         )
 
     def write_input(self, input: Input, time: int, overtook: int | None) -> None:
@@ -66,6 +71,14 @@ class EventLogWriter:
 
     def _write(self, **fields: object) -> None:
         self._stream.write(_encode(fields) + "\n")
+
+
+def continuation(header: str, entries: int, last_entry: str) -> str:
+    """Return the header for lines that can't follow the earlier ones directly."""
+    if not entries:
+        return header
+    place = [entries, json.loads(last_entry)["time"]]
+    return _encode({**json.loads(header), "continues": place}) + "\n"
 
 
 def fingerprint(chart: Chart[Any, Any]) -> str:
@@ -85,6 +98,7 @@ class Header(NamedTuple):
     settings: Settings
     charts: Mapping[str, str]
     derived: list[str]
+    continues: tuple[int, int] | None = None
 
 
 class RecordedInput(NamedTuple):
@@ -95,13 +109,7 @@ class RecordedInput(NamedTuple):
     after: int | None
 
     def load(self, charts: Mapping[str, Chart[Any, Any]]) -> Input:
-        events = charts[self.machine].events if self.machine in charts else ()
-        classes = (event for event in events if event.name == self.name)
-        cls = next(classes, CHANGES.get((self.machine, self.name)))
-        if cls is None:
-            raise EventLogError(f"{self.machine} has no input named {self.name}")
-        input: Input = plain.load_fields(cls, self.data)
-        return input
+        return load_input(charts, self.machine, self.name, self.data)
 
 
 class RecordedStep(NamedTuple):
@@ -159,7 +167,17 @@ def _read_header(fields: dict[str, Any]) -> Header:
         Settings(**settings),
         _field(fields, "charts", dict),
         _field(fields, "derived", list),
+        _continues(fields),
     )
+
+
+def _continues(fields: dict[str, Any]) -> tuple[int, int] | None:
+    match fields.get("continues"):
+        case None:
+            return None
+        case [int(entries), int(time)]:
+            return entries, time
+    raise EventLogError("'continues' is not a count and a time")
 
 
 def _field(fields: dict[str, Any], key: str, kind: type) -> Any:

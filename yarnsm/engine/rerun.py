@@ -26,12 +26,12 @@ class Rerun:
     """
 
     def __init__(self, header: Header, charts: Iterable[Chart[Any, Any]] = ()) -> None:
-        given = {chart.name: chart for chart in charts}
+        given = {c.name: c for c in charts if c.name in CHARTS or c.name in header.derived}
         for name in header.derived:
             if name not in given:
+                chart = f"a derived {name} chart" if name in CHARTS else f"a chart named {name}"
                 raise EventLogError(
-                    f"this log was written with a derived {name} chart; "
-                    "name it with --chart module:name"
+                    f"this log was written with {chart}; name it with --chart module:name"
                 )
         running = {**CHARTS, **given}
         self.same_engine = header.engine == __version__

@@ -1,6 +1,7 @@
 """Hosts that stand around an engine, and all that plugs into them."""
 
 from yarnsm.hosting.amrm import AMRMClient, ContainerRequest, MasterProtocol
+from yarnsm.hosting.chart_runner import ChartRunner
 from yarnsm.hosting.clock import Clock, SystemClock, VirtualClock
 from yarnsm.hosting.config.profiles import ResourceProfiles
 from yarnsm.hosting.config.resource_types import ResourceTypes
@@ -30,6 +31,7 @@ from yarnsm.hosting.memory import MemoryHost
 from yarnsm.hosting.nm.executor import Executor, Exit
 from yarnsm.hosting.nm.local import LocalExecutor
 from yarnsm.hosting.nm.node_manager import NodeManager, TrackerProtocol
+from yarnsm.hosting.recorder import Recorder
 from yarnsm.hosting.rm.access import Caller
 from yarnsm.hosting.rm.launcher import Launcher, NodeLauncher
 from yarnsm.hosting.rm.observing import Metrics
@@ -51,6 +53,7 @@ __all__ = [
     "Ask",
     "Caller",
     "Change",
+    "ChartRunner",
     "Clock",
     "Cluster",
     "ContainerNotFoundError",
@@ -74,6 +77,7 @@ __all__ = [
     "Metrics",
     "NodeLauncher",
     "NodeManager",
+    "Recorder",
     "RejectedError",
     "ResourceManager",
     "ResourceProfiles",

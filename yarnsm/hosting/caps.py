@@ -8,8 +8,6 @@ from yarnsm.records import ApplicationId, ApplicationSubmissionContext
 
 TYPE_LENGTH = 20
 
-_log = log.getChild("RMAppImpl")
-
 
 def warn_of_attempts(
     app_id: ApplicationId, context: ApplicationSubmissionContext, settings: Settings
@@ -25,7 +23,7 @@ def warn_of_attempts(
         fault = "less than or equal to zero. Use the rm max attempts instead."
     else:
         return
-    _log.warning(
+    log.warning(
         "The specific max attempts: %d for application: %d is invalid, because it is %s",
         *(asked, app_id.id, fault),
     )
@@ -33,7 +31,7 @@ def warn_of_attempts(
 
 def warn_of_priority(app_id: ApplicationId, asked: int | None, settings: Settings) -> None:
     if asked and asked > settings.max_priority:
-        _log.warning(
+        log.warning(
             "The priority %d of %s is lowered to %d. To allow more, raise the setting "
             "max_priority (yarn.cluster.max-application-priority).",
             *(asked, app_id, settings.max_priority),
@@ -42,4 +40,4 @@ def warn_of_priority(app_id: ApplicationId, asked: int | None, settings: Setting
 
 def warn_of_type(app_id: ApplicationId, context: ApplicationSubmissionContext) -> None:
     if len(context.application_type or "") > TYPE_LENGTH:
-        _log.warning("The application type of %s is cut to %d characters.", app_id, TYPE_LENGTH)
+        log.warning("The application type of %s is cut to %d characters.", app_id, TYPE_LENGTH)

@@ -1,47 +1,80 @@
-"""What the ResourceManager and the NodeManager share: an engine on a clock, and its effects."""
+"""What every host shares: an engine on a clock, its timers, and the answering of its effects."""
 
 from __future__ import annotations
 
+import threading
 from collections import deque
-from collections.abc import Callable, Collection, Iterable, Mapping
-from typing import Any
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from typing import Any, Literal
 
 from yarnsm.engine import Engine
 from yarnsm.hosting.arguments import requests_to_hold
 from yarnsm.hosting.clock import Clock
-from yarnsm.hosting.hadoop_log import log_step
-from yarnsm.hosting.logfile import LogTarget, flush_log, open_log
+from yarnsm.hosting.errors import StoppedError
+from yarnsm.hosting.logfile import EventLog
 from yarnsm.hosting.timers import Timers
 from yarnsm.lifecycles.effects import Effect, Request, StartTimer, StopTimer
 from yarnsm.lifecycles.inputs import Input, RefusedError, UnknownEntityError
 from yarnsm.lifecycles.settings import Settings
-from yarnsm.machine import Chart
+from yarnsm.machine import Chart, Outcome
 
 Handlers = Mapping[type[Effect], Callable[[Any], None]]
 
 
+class InterruptGuard:
+    """Refuses every call after one that Ctrl-C or the like cut short.
+
+    An interrupt can land between any two lines, so what is in memory can no longer be trusted.
+    """
+
+    def __init__(self) -> None:
+        self.cause: str | None = None
+
+    def __enter__(self) -> None:
+        if self.cause:
+            raise StoppedError(
+                f"{self.cause} cut an earlier call short, and may have left its work half done; "
+                "close this object and make a new one, which recovers what was stored"
+            )
+
+    def __exit__(self, kind: type[BaseException] | None, *details: object) -> None:
+        if kind and not issubclass(kind, Exception):
+            self.cause = kind.__name__
+
+
 class Driver:
-    """Not thread-safe: its owner holds a lock, and brackets each call with `begin` and `end`."""
+    """Runs an engine for a host, which does its work inside `call`, or `begin` and `end`."""
 
     def __init__(
         self,
         settings: Settings | None,
         clock: Clock,
         charts: Iterable[Chart[Any, Any]],
-        log: LogTarget | None,
+        log: EventLog | None,
         handlers: Handlers,
-        hold: Collection[type[Request]],
+        hold: Collection[type[Request]] = (),
+        *,
+        on_invalid: Literal["raise", "record"] = "record",
+        history: int = 8,
     ) -> None:
         self.hold = requests_to_hold(hold)
         self.held: list[Request] = []
         self.clock = clock
         self.timers = Timers()
-        self._log = open_log(log)
-        self.engine = Engine(settings, charts=charts, on_invalid="record", history=8, log=self._log)
-        self.engine.on_step(log_step)
+        self.lock = threading.RLock()
+        self.depth = 0
+        """How many calls are under way. An observer's is inside another."""
+        self.interrupts = InterruptGuard()
+        self.engine = Engine(
+            settings, charts=charts, on_invalid=on_invalid, history=history, log=log
+        )
         self.now, self.monotonic = clock.now(), clock.monotonic()
         self.errors: list[Exception] = []
         """From plug-ins and observers. They must not stop the work, so they come out after it."""
+        self.emitted: list[Effect] | None = None
+        """Set it to a list to collect every effect."""
+        self._log = log
         self._handlers: Handlers = {
             StartTimer: lambda timer: self.timers.start(timer, self.monotonic),
             StopTimer: self.timers.stop,
@@ -50,6 +83,25 @@ class Driver:
         self._effects: deque[Effect] = deque()
         self._answers: deque[Input] = deque()
         self._draining = False
+        self.end()
+
+    @contextmanager
+    def call(self) -> Iterator[None]:
+        """Hold the lock, fire the timers that are due, and at the end raise what went wrong."""
+        with self.lock, self.interrupts:
+            self.depth += 1
+            try:
+                if self.depth == 1:
+                    self.begin()
+                yield
+            except Exception as error:
+                if self.depth > 1:
+                    raise
+                self.errors.insert(0, error)
+            finally:
+                self.depth -= 1
+            errors = [] if self.depth else self.end()
+        raise_first(errors)
 
     def begin(self) -> None:
         """Read the clock, and fire the timers that are due, each at its own time."""
@@ -61,15 +113,24 @@ class Driver:
         self.now, self.monotonic = now, monotonic
 
     def end(self) -> list[Exception]:
+        """Write the event log, and return the errors that were held back."""
         if self._log is not None:
-            self.guard(flush_log, self._log)
+            self.guard(self._log.flush)
         errors, self.errors = self.errors, []
         return errors
 
-    def send(self, input: Input) -> None:
+    def seconds_until_due(self, *others: int | None) -> float | None:
+        """Return the time to the next timer, or to any earlier of these monotonic times."""
+        dues = (due for due in (self.timers.next_due(), *others) if due is not None)
+        due = min(dues, default=None)
+        return None if due is None else max(due - self.clock.monotonic(), 0) / 1000
+
+    def send(self, input: Input) -> Outcome | None:
         """Handle an input and all that follows. Raises only if the input itself is refused."""
         self._handle(input)
+        outcome = self.engine.outcome
         self._drain()
+        return outcome
 
     def answer(self, input: Input) -> None:
         """The same for an input that may come too late, and whose entity may have gone."""
@@ -92,12 +153,15 @@ class Driver:
 
     def _handle(self, input: Input) -> None:
         try:
-            self._effects += self.engine.send(input, self.now)
+            effects = self.engine.send(input, self.now)
         except Exception as error:
-            self._effects += self.engine.settle()
-            if isinstance(error, RefusedError) and not self._effects:
+            effects = self.engine.settle()
+            if isinstance(error, RefusedError) and not (effects or self._effects):
                 raise
             self.errors.append(error)
+        self._effects += effects
+        if self.emitted is not None:
+            self.emitted += effects
 
     def _drain(self) -> None:
         if self._draining:

@@ -54,7 +54,9 @@ _LOOKS_LIKE_A_RECORD = re.compile(
 
 log = logging.getLogger("yarnsm")
 _loggers = {machine: log.getChild(name) for machine, (name, _, _) in _MACHINES.items()}
-log.addHandler(logging.NullHandler())
+# Invalid events are routine in YARN. Other warnings reach stderr even if logging is not set up.
+for _logger in _loggers.values():
+    _logger.addHandler(logging.NullHandler())
 
 
 def log_start(daemon: str) -> None:

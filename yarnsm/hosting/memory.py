@@ -2,23 +2,24 @@
 
 from __future__ import annotations
 
-from collections import Counter, deque
-from collections.abc import Collection, Iterable
-from typing import Any, Literal
+from collections import Counter
+from collections.abc import Callable, Collection, Iterable
+from typing import Any, Literal, Unpack
 
-from yarnsm.engine import Engine
-from yarnsm.hosting.arguments import check_input, requests_to_hold
-from yarnsm.hosting.logfile import LogTarget, flush_log, open_log
-from yarnsm.hosting.timers import Timers
+from attrs import define
+
+from yarnsm.hosting.arguments import SubmissionFields, check_input, submission_context
+from yarnsm.hosting.caps import warn_of_attempts
+from yarnsm.hosting.driver import Driver
+from yarnsm.hosting.logfile import LogTarget, open_log
 from yarnsm.lifecycles import app, container, nm_app, nm_container, node
-from yarnsm.lifecycles.effects import Effect, Request, StartTimer, StopTimer
+from yarnsm.lifecycles.effects import Effect, Request
 from yarnsm.lifecycles.inputs import Input, RefusedError
 from yarnsm.lifecycles.settings import Settings
 from yarnsm.machine import Chart
 from yarnsm.records import (
     ApplicationAttemptId,
     ApplicationId,
-    ApplicationSubmissionContext,
     Container,
     ContainerId,
     ContainerLaunchContext,
@@ -45,33 +46,56 @@ class MemoryHost:
         hold: Collection[type[Request]] = (),
         now: int = 1_700_000_000_000,
     ) -> None:
-        self._log = open_log(log)
-        self.engine = Engine(settings, charts=charts, on_invalid=on_invalid, log=self._log)
-        self.now = self._started = now
-        self.hold = requests_to_hold(hold)
-        self.held: list[Request] = []
-        self._timers = Timers()
-        self._replies: deque[Input] = deque()
+        self._clock = _SetClock(now)
+        self._driver = driver = Driver(
+            settings,
+            self._clock,
+            charts,
+            open_log(log),
+            {},
+            hold,
+            on_invalid=on_invalid,
+            history=32,
+        )
+        self.engine, self.held = driver.engine, driver.held
+        self._started = now
         self._applications = 0
         self._containers: Counter[ApplicationAttemptId] = Counter()
-        flush_log(self._log)
+
+    @property
+    def now(self) -> int:
+        """The time, in milliseconds since 1970. `advance` moves it."""
+        return self._driver.now if self._driver.depth else self._clock.time
+
+    @now.setter
+    def now(self, time: int) -> None:
+        self._clock.time = time
+
+    @property
+    def hold(self) -> set[type[Request]]:
+        """The classes of effect that are not answered."""
+        return self._driver.hold
+
+    @hold.setter
+    def hold(self, classes: set[type[Request]]) -> None:
+        self._driver.hold = classes
 
     def add_node(
         self, address: str = "localhost:8041", size: Resource = Resource(8192, 8)
     ) -> node.Node:
+        """Register a node, which is then RUNNING."""
         node_id = NodeId.parse(address)
         self.send(node.Create(node_id, size))
         self.send(node.Started(node_id))
         return self.engine.nodes[node_id]
 
-    def submit(self, name: str, user: str = "user", **context: Any) -> app.App:
+    def submit(self, name: str, user: str = "user", **context: Unpack[SubmissionFields]) -> app.App:
         """Start an application. Keywords are fields of ApplicationSubmissionContext."""
         self._applications += 1
         app_id = ApplicationId(self._started, self._applications)
-        context = {"application_name": name, "resource": Resource(1024, 1), **context}
-        self.send(
-            app.Create(app_id, ApplicationSubmissionContext(app_id, **context), Submitter(user))
-        )
+        submission = submission_context(app_id, name, context)
+        self.send(app.Create(app_id, submission, Submitter(user)))
+        warn_of_attempts(app_id, submission, self.engine.settings)
         submitted = self.engine.apps[app_id]
         self.send(app.Start(app_id))
         return submitted
@@ -105,41 +129,31 @@ class MemoryHost:
     def send(self, input: Input) -> list[Effect]:
         """Send one input and answer all that follows. Returns every effect along the way."""
         check_input(input)
-        effects: list[Effect] = []
-        errors: list[Exception] = []
-        self._replies.append(input)
-        while self._replies:
-            try:
-                new = self.engine.send(self._replies.popleft(), self.now)
-            except Exception as error:  # the other replies must still be sent
-                errors.append(error)
-                new = self.engine.settle()
-            effects += new
-            for effect in new:
-                self._perform(effect)
-        flush_log(self._log)
-        if errors:
-            raise errors[0]
-        return effects
+        return self._collect(lambda: self._driver.send(input))
 
     def advance(self, milliseconds: int) -> list[Effect]:
         """Let time pass, and fire the timers that come due."""
         if milliseconds < 0:
             raise ValueError("time only goes forward")
-        until, effects = self.now + milliseconds, []
-        while fired := self._timers.pop_due(until):
-            self.now, timer = fired
-            effects += self.send(timer.then)
-        self.now = until
+        self._clock.time += milliseconds
+        return self._collect(lambda: None)
+
+    def _collect(self, work: Callable[[], object]) -> list[Effect]:
+        if self._driver.depth:  # from an observer; the outer call returns the effects
+            work()
+            return []
+        effects: list[Effect] = []
+        self._driver.emitted = effects
+        with self._driver.call():
+            work()
         return effects
 
-    def _perform(self, effect: Effect) -> None:
-        if isinstance(effect, StartTimer):
-            self._timers.start(effect, self.now)
-        elif isinstance(effect, StopTimer):
-            self._timers.stop(effect)
-        elif isinstance(effect, Request) and effect.reply is not None:
-            if type(effect) in self.hold:
-                self.held.append(effect)
-            else:
-                self._replies.append(effect.reply)
+
+@define
+class _SetClock:
+    time: int
+
+    def now(self) -> int:
+        return self.time
+
+    monotonic = now

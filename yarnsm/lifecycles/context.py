@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import deque
 from collections.abc import Hashable, Mapping
+from types import MappingProxyType
 from typing import TYPE_CHECKING, Any, Protocol, TypeVar
 
 from attrs import define
@@ -16,11 +17,12 @@ if TYPE_CHECKING:
     from yarnsm.lifecycles.attempt import Attempt
     from yarnsm.lifecycles.container import RMContainer
     from yarnsm.lifecycles.effects import Effect, Request
-    from yarnsm.lifecycles.inputs import Input, YarnEntity
+    from yarnsm.lifecycles.inputs import Input
     from yarnsm.lifecycles.nm_app import NMApp
     from yarnsm.lifecycles.nm_container import NMContainer
     from yarnsm.lifecycles.node import Node
     from yarnsm.lifecycles.settings import Settings
+    from yarnsm.machine import Chart, Entity
     from yarnsm.records import ApplicationAttemptId, ApplicationId, ContainerId, NodeId
 
 E = TypeVar("E")
@@ -61,9 +63,12 @@ class View(Protocol):
 class Context:
     """A View through which an action also raises events and emits effects."""
 
-    def __init__(self, settings: Settings) -> None:
+    def __init__(
+        self, settings: Settings, charts: Mapping[str, Chart[Any, Any]] = MappingProxyType({})
+    ) -> None:
         self.now = 0
         self.settings = settings
+        self.charts = charts
         self.totals = Totals()
         self.apps: dict[ApplicationId, App] = {}
         self.attempts: dict[ApplicationAttemptId, Attempt] = {}
@@ -72,6 +77,7 @@ class Context:
         self.nm_containers: dict[ContainerId, NMContainer] = {}
         self.nm_apps: dict[ApplicationId, NMApp] = {}
         self.entities: dict[str, dict[Any, Any]] = {
+            **{name: {} for name in charts},
             "app": self.apps,
             "attempt": self.attempts,
             "container": self.containers,
@@ -84,21 +90,25 @@ class Context:
         self.completed_containers: deque[ContainerId] = deque()
         self.queue: deque[Input] = deque()
         self.effects: list[Effect] = []
-        self.initial_states: dict[str, tuple[Any, Any]] = {}
+        self.initial_states: dict[str, tuple[Any, Any]] = {
+            name: (chart.initial, chart.shows(chart.initial)) for name, chart in charts.items()
+        }
 
     def send(self, input: Input) -> None:
         """Queue an event, to be handled after this one and those already queued."""
         self.queue.append(input)
 
     def emit(self, effect: Effect) -> None:
+        """Ask the host for something, such as a timer."""
         self.effects.append(effect)
 
-    def ask(self, entity: YarnEntity, request: Request) -> None:
+    def ask(self, entity: Entity, request: Request) -> None:
         """Emit an effect whose answer the entity waits for."""
         entity.awaiting += (request,)
         self.effects.append(request)
 
-    def add(self, entity: YarnEntity) -> None:
+    def add(self, entity: Entity) -> None:
+        """Put a new entity in its chart's initial state."""
         entity.state, entity.public_state = self.initial_states[entity.machine]
         entity.entered_at = self.now
         self.entities[entity.machine][entity.id] = entity

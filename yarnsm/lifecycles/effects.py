@@ -21,6 +21,7 @@ from yarnsm.records import (
     ResourceRequest,
     StoredApplication,
     StoredAttempt,
+    StoredExtension,
     record,
 )
 
@@ -51,6 +52,7 @@ __all__ = [
     "ResumeProcess",
     "SaveApplication",
     "SaveAttempt",
+    "SaveExtension",
     "StartLogHandling",
     "StartTimer",
     "StopMaster",
@@ -122,6 +124,20 @@ class SaveApplication(Request):
 class SaveAttempt(Request):
     id: ApplicationAttemptId
     stored: StoredAttempt = field(repr=False)
+
+
+@record
+class SaveExtension(Effect):
+    """Keep what a derived chart has added to an entity; with None, there is nothing any more."""
+
+    application_id: ApplicationId | None
+    """Whose deletion deletes this too. A node has none."""
+    stored: StoredExtension | None = field(repr=False)
+
+    @classmethod
+    def of(cls, id: Hashable, stored: StoredExtension | None) -> SaveExtension:
+        owner = id if isinstance(id, ApplicationId) else getattr(id, "application_id", None)
+        return cls(id, owner, stored)
 
 
 @record

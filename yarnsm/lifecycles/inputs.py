@@ -22,7 +22,8 @@ class RefusedError(YarnsmError):
 
 class UnknownEntityError(RefusedError, LookupError):
     def __init__(self, machine: str, id: Hashable) -> None:
-        hint = "; an id is an object, not text: see its class's parse()" if type(id) is str else ""
+        unparsed = type(id) is str and machine in {name for name, _ in CHANGES}
+        hint = "; an id is an object, not text: see its class's parse()" * unparsed
         super().__init__(f"there is no {machine} {id}{hint}")
         self.machine = machine
         self.id = id
@@ -30,10 +31,10 @@ class UnknownEntityError(RefusedError, LookupError):
 
 @define(eq=False, repr=False)
 class YarnEntity(Entity):
-    awaiting: tuple[Request, ...] = field(init=False, default=())
-    """The effects that the host has not answered yet."""
-    retired: bool = field(init=False, default=False)
-    """Kept only to be read: other entities' events pass it by, and its id may be used again."""
+    """An entity of one of YARN's six machines."""
+
+    if TYPE_CHECKING:
+        awaiting: tuple[Request, ...] = field(init=False, default=())
 
 
 CHANGES: dict[tuple[str, str], type] = {}
@@ -54,7 +55,7 @@ class _Change(Generic[EntityT]):
     def __init_subclass__(cls) -> None:
         super().__init_subclass__()
         cls.name = event_name(cls)
-        if hasattr(cls, "machine"):
+        if isinstance(getattr(cls, "machine", None), str):
             CHANGES[cls.machine, cls.name] = cls
 
 

@@ -2,7 +2,7 @@
 
 from yarnsm.machine.chart import Chart
 from yarnsm.machine.model import Entity, Event, Outcome, State, Step
-from yarnsm.machine.rows import Row, Rows, bound_for, ignore, never, on
+from yarnsm.machine.rows import Row, Rows, after, bound_for, ignore, never, on
 from yarnsm.machine.table import Arc, ArcKind, Table
 from yarnsm.machine.validation import ChartError
 
@@ -19,6 +19,7 @@ __all__ = [
     "State",
     "Step",
     "Table",
+    "after",
     "bound_for",
     "ignore",
     "never",

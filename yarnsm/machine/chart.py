@@ -2,22 +2,24 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cached_property
 from types import MappingProxyType
-from typing import Any, Generic
+from typing import Any, Generic, get_args
 
 from attrs import evolve, field, frozen
 
-from yarnsm.machine import dispatch, views
-from yarnsm.machine.model import EntityT, Event, State
-from yarnsm.machine.rows import Row, Rows, StateT
-from yarnsm.machine.table import Arc, Table, notebook_bundle
+from yarnsm.machine import dispatch, stranding, views
+from yarnsm.machine.model import Entity, EntityT, Event, State
+from yarnsm.machine.rows import Row, Rows, StateT, Timeout
+from yarnsm.machine.table import Arc, StateDetail, Table, notebook_bundle
 from yarnsm.machine.validation import ChartError, validate
 
 
 @frozen(kw_only=True, eq=False, repr=False)
 class Chart(Generic[EntityT, StateT]):
+    """A lifecycle: its states, its events, and for each state the rows that handle them."""
+
     name: str
     states: Sequence[StateT]
     events: Sequence[type[Event[EntityT]]]
@@ -29,6 +31,12 @@ class Chart(Generic[EntityT, StateT]):
     """Where the public states are sub-states: the state around each."""
     unreported: State | None = None
     """A public state that comes before the first report."""
+    timeouts: Mapping[StateT, Timeout] = field(factory=dict)
+    """For a state, `after(milliseconds, Event)`. Leaving the state stops the timer."""
+    rules: Sequence[stranding.Rule] = ()
+    """What `derive` requires, because other machines wait on this one."""
+    base: Chart[EntityT, Any] | None = None
+    """The chart that this one was first derived from."""
 
     def __attrs_post_init__(self) -> None:
         validate(self)
@@ -36,11 +44,45 @@ class Chart(Generic[EntityT, StateT]):
         object.__setattr__(self, "rows", rows)
 
     def rows_for(self, state: StateT, event: type[Event[Any]]) -> list[Row[EntityT, StateT]]:
+        """Return a state's rows for one event, in the order in which they are tried."""
         return [row for row in self.rows.get(state, ()) if event in row.events]
 
     def accepts(self, state: StateT) -> list[type[Event[EntityT]]]:
         """The events that are handled or ignored in this state."""
         return [event for event in self.events if self.rows_for(state, event)]
+
+    def shows(self, state: StateT) -> State | None:
+        """Return a state's public state, or None if it keeps what showed before it."""
+        return self.public.get(state, state)
+
+    def reached(
+        self, starts: Iterable[StateT], by: Callable[[Row[EntityT, StateT]], bool] | None = None
+    ) -> set[StateT]:
+        """Return these states and all that they lead to, by any rows or by those that pass."""
+        found = set(starts)
+        frontier = list(found)
+        while frontier:
+            for row in filter(by, self.rows.get(frontier.pop(), ())):
+                if row.target is not None and row.target not in found:
+                    found.add(row.target)
+                    frontier.append(row.target)
+        return found
+
+    @cached_property
+    def endings(self) -> frozenset[StateT]:
+        """The final states, and those of its base, even if a derived row now leads on from one."""
+        final = frozenset(state for state in self.states if state in self.table.final_states)
+        return final | self.base.endings if self.base else final
+
+    @cached_property
+    def entity_type(self) -> type[Entity]:
+        """The class that its events name as `Event[Order]`, or else a plain entity."""
+        bases = (base for event in self.events for base in getattr(event, "__orig_bases__", ()))
+        named = (cls for base in bases for cls in get_args(base) if isinstance(cls, type))
+        cls = next((cls for cls in named if issubclass(cls, Entity)), Entity)
+        if getattr(cls, "machine", None) == self.name:
+            return cls
+        return type(cls.__name__, (cls,), {"machine": self.name})
 
     @cached_property
     def triggers(self) -> Mapping[type[Event[Any]], dispatch.Fire]:
@@ -49,6 +91,7 @@ class Chart(Generic[EntityT, StateT]):
 
     @cached_property
     def table(self) -> Table:
+        """The chart reduced to names, for diagrams and log checks."""
         arcs = (
             Arc(str(state), event.name, str(row.target or state), row.guard_name, row.kind)
             for state, rows in self.rows.items()
@@ -61,12 +104,16 @@ class Chart(Generic[EntityT, StateT]):
             states=tuple(map(str, self.states)),
             events=tuple(event.name for event in self.events),
             arcs=tuple(arcs),
+            details=tuple(
+                StateDetail(str(state), str(state), timeout=str(timeout))
+                for state, timeout in self.timeouts.items()
+            ),
         )
 
     @cached_property
     def views(self) -> Mapping[str, Table]:
         """The chart as reports show it: "public", and "sub-state" where there are two levels."""
-        shows: dict[State, State | None] = {s: self.public.get(s, s) for s in self.states}
+        shows: dict[State, State | None] = {s: self.shows(s) for s in self.states}
         found = {}
         if self.outer:
             found["sub-state"] = views.project(self, shows, view="sub-state")
@@ -81,11 +128,13 @@ class Chart(Generic[EntityT, StateT]):
         events: Iterable[type[Event[EntityT]]] = (),
         rows: Mapping[Any, Sequence[Row[EntityT, Any]]] = MappingProxyType({}),
         remove: Mapping[Any, Iterable[type[Event[EntityT]]]] = MappingProxyType({}),
+        timeouts: Mapping[Any, Timeout] = MappingProxyType({}),
     ) -> Chart[EntityT, Any]:
         """A validated copy with changes.
 
         `states` maps each new state to its public state. `rows` replace whatever their state did
-        with the same events. `remove` makes events invalid in a state.
+        with the same events. `remove` makes events invalid in a state. A chart that could leave an
+        entity with no way to end is refused, with a ChartError that names the state.
         """
         public = self.public or {state: state for state in self.states}
         allowed = type(public[self.initial])
@@ -103,13 +152,20 @@ class Chart(Generic[EntityT, StateT]):
         for state, added in rows.items():
             replaced = {event for row in added for event in row.events}
             merged[state] = [*added, *_without(merged.get(state, ()), replaced)]
-        return evolve(
+        base = self.base or self
+        derived = evolve(
             self,
             states=(*self.states, *states),
             events=(*self.events, *events),
             rows=merged,
             public={**public, **states},
+            timeouts={**self.timeouts, **timeouts},
+            base=base,
         )
+        for rule in (stranding.can_end, *self.rules):
+            if problems := list(rule(derived, base)):
+                raise ChartError(f"chart {self.name!r} can strand an entity: {'; '.join(problems)}")
+        return derived
 
     def to_machine(self, model: object = None, **options: Any) -> dispatch.StockMachine:
         """A stock `transitions.Machine` with these states and arcs, and none of the actions.

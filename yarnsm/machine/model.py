@@ -33,7 +33,7 @@ class Outcome(StrEnum):
 
 @define(eq=False, repr=False)
 class Entity:
-    """Something that lives through a chart."""
+    """Something that has a state in a chart, such as an application or an order."""
 
     machine: ClassVar[str]
 
@@ -41,12 +41,26 @@ class Entity:
     state: State = field(init=False)
     public_state: State = field(init=False)
     """The state that reports show."""
+    ended: bool = field(init=False, default=False)
+    """Whether its state is one of its chart's endings."""
     bound_for: State | None = field(init=False, default=None)
     """The `then` of the last row that had one: where a waiting state will lead."""
     entered_at: int = field(init=False, default=0)
     history: list[Step] = field(init=False, factory=list)
     """The latest changes of state and invalid events, oldest first."""
+    awaiting: tuple[Any, ...] = field(init=False, default=())
+    """The requests that its host has not answered yet."""
+    retired: bool = field(init=False, default=False)
+    """Kept only to be read: other entities' events pass it by, and its id may be used again."""
     _time_before_history: Counter[State] | None = field(init=False, default=None)
+    _data: dict[str, Any] | None = field(init=False, default=None)
+
+    @property
+    def data(self) -> dict[str, Any]:
+        """JSON values for your own guards and actions. A ResourceManager stores them."""
+        if self._data is None:  # most entities have none
+            self._data = {}
+        return self._data
 
     def time_in_states(self, now: int) -> dict[State, int]:
         """Milliseconds in each state since creation, however much history was dropped."""

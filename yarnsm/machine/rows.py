@@ -1,4 +1,4 @@
-"""The vocabulary of a chart: `on`, `ignore`, `never` and `bound_for`."""
+"""The vocabulary of a chart: `on`, `ignore`, `never`, `bound_for` and `after`."""
 
 from __future__ import annotations
 
@@ -94,6 +94,22 @@ class BoundFor:
 def bound_for(state: State) -> BoundFor:
     """A guard that passes if the last row with a `then` named this state."""
     return BoundFor(state)
+
+
+@frozen
+class Timeout:
+    """An event that an entity is sent once it has stayed in a state for so long."""
+
+    milliseconds: int
+    event: type[Event[Any]]
+
+    def __str__(self) -> str:
+        return f"after {self.milliseconds / 1000:g} s: {self.event.name}"
+
+
+def after(milliseconds: int, event: type[Event[Any]]) -> Timeout:
+    """Make a timeout for a chart's `timeouts`. The event needs no field but its id."""
+    return Timeout(milliseconds, event)
 
 
 def name_of(function: object) -> str | None:

@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
+import inspect
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, Any
 
 from yarnsm.errors import YarnsmError
 from yarnsm.machine.model import Event, State
-from yarnsm.machine.rows import BoundFor, Row
+from yarnsm.machine.rows import BoundFor, Row, Timeout
 from yarnsm.machine.table import ArcKind
 
 if TYPE_CHECKING:
@@ -21,7 +22,7 @@ class ChartError(YarnsmError):
 
 def validate(chart: Chart[Any, Any]) -> None:
     # Each check relies on those before it, so stop at the first that finds anything.
-    for check in (_declarations, _references, _choices, _reachability):
+    for check in (_declarations, _references, _choices, _timeouts, _reachability):
         if problems := list(check(chart)):
             raise ChartError(f"chart {chart.name!r}: " + "; ".join(problems))
 
@@ -47,7 +48,7 @@ def _references(chart: Chart[Any, Any]) -> Iterator[str]:
             if state is not None and not any(state is known for known in chart.states):
                 yield f"unknown state {type(state).__name__}.{state}"
 
-    yield from unknown(chart.initial, *chart.rows)
+    yield from unknown(chart.initial, *chart.rows, *chart.timeouts)
     for state, rows in chart.rows.items():
         for row in rows:
             awaited = row.guard.state if isinstance(row.guard, BoundFor) else None
@@ -81,13 +82,24 @@ def _bad_choice(rows: Sequence[Row[Any, Any]]) -> str | None:
     return None
 
 
+def _timeouts(chart: Chart[Any, Any]) -> Iterator[str]:
+    for state, timeout in chart.timeouts.items():
+        if not isinstance(timeout, Timeout) or type(timeout.milliseconds) is not int:
+            yield f"{state}: a timeout is after(whole milliseconds, an event class)"
+        elif timeout.milliseconds <= 0:
+            yield f"{state}: a timeout must be longer than {timeout.milliseconds} ms"
+        elif not chart.rows_for(state, timeout.event):
+            yield f"{state} has no row for its timeout's event"
+        elif len([p for p in _parameters(timeout.event) if p.default is p.empty]) != 1:
+            yield f"{state}: a timeout's event is made from an id alone, and this one can't be"
+
+
+def _parameters(cls: type) -> list[inspect.Parameter]:
+    return list(inspect.signature(cls).parameters.values())
+
+
 def _reachability(chart: Chart[Any, Any]) -> Iterator[str]:
-    reached, frontier = {chart.initial}, [chart.initial]
-    while frontier:
-        for row in chart.rows.get(frontier.pop(), ()):
-            if row.target is not None and row.target not in reached:
-                reached.add(row.target)
-                frontier.append(row.target)
+    reached = chart.reached([chart.initial])
     for state, rows in chart.rows.items():
         if rows and state not in reached:
             yield f"{state} has rows, but no row leads to it"

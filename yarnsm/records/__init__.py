@@ -8,6 +8,7 @@ from yarnsm.records.applications import (
     LogAggregationReport,
     StoredApplication,
     StoredAttempt,
+    StoredExtension,
     Submitter,
 )
 from yarnsm.records.base import Record, RecordError, record
@@ -134,6 +135,7 @@ __all__ = [
     "SignalContainerRequest",
     "StoredApplication",
     "StoredAttempt",
+    "StoredExtension",
     "Submitter",
     "Token",
     "YarnApplicationAttemptState",

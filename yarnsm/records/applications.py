@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
+from typing import Any
 
 from attrs import field
 
@@ -117,3 +118,29 @@ class StoredApplication:
     """Its ending, or None if it had not ended."""
     diagnostics: str = ""
     finish_time: int = 0
+
+
+@record
+class StoredTimer:
+    """A timer that a derived chart started, and the input that it will send."""
+
+    timer: str
+    due: int
+    machine: str
+    input: str
+    fields: Mapping[str, Any]
+
+
+@record
+class StoredExtension:
+    """What a derived chart has added to one entity: a state, data and timers."""
+
+    machine: str
+    id: str
+    state: str | None = None
+    """None while it is in one of YARN's own."""
+    came_from: str | None = None
+    """The last of YARN's own states that it was in."""
+    bound_for: str | None = None
+    data: Mapping[str, Any] = EMPTY
+    timers: Sequence[StoredTimer] = ()

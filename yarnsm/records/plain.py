@@ -35,6 +35,8 @@ def dump(value: Any) -> Any:
         return str(value)
     if isinstance(value, Enum):
         return value.value if isinstance(value, int) else value.name
+    if isinstance(value, str | int | float):  # a subclass, such as NumPy's
+        return value
     if isinstance(value, tuple | list):
         return [dump(item) for item in value]
     if isinstance(value, Mapping):
@@ -81,6 +83,8 @@ def _load_at(place: str, shape: Shape, data: Any) -> Any:
 
 
 def _load(shape: Shape, data: Any) -> Any:
+    if shape is Any:
+        return data
     if isinstance(shape, ListOf):
         items = enumerate(_expect(data, list, "a list"))
         return tuple(_load_at(f"[{index}]", shape.item, item) for index, item in items)

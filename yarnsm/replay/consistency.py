@@ -7,13 +7,14 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
+from yarnsm._text import in_words
 from yarnsm.replay.applications import ENDINGS
 from yarnsm.replay.cases import Case
 from yarnsm.replay.ids import owner_of
 from yarnsm.replay.records import History, Transition
 from yarnsm.replay.result import Application, Finding, Stuck
 from yarnsm.replay.rules import Fault, release_rules
-from yarnsm.replay.times import in_words, parse_time, seconds_between
+from yarnsm.replay.times import parse_time, seconds_between
 
 GRACE = 15 * 60
 """How long clean-up may take. It is more than the ten minutes after which YARN's timers fire."""

@@ -8,6 +8,7 @@ from typing import Any
 
 from attrs import evolve
 
+from yarnsm._text import in_words
 from yarnsm.errors import YarnsmError
 from yarnsm.machine import Chart
 from yarnsm.releases import MACHINES
@@ -19,7 +20,6 @@ from yarnsm.replay.options import STUCK_AFTER, Options
 from yarnsm.replay.result import Application, Cause, Explanation, Step
 from yarnsm.replay.run import read_logs
 from yarnsm.replay.timeline import clock_errors, timeline
-from yarnsm.replay.times import in_words
 from yarnsm.replay.wanted import Wanted
 
 _NO_ID = Cause(

@@ -7,11 +7,11 @@ from collections.abc import Iterator, Sequence
 from itertools import groupby
 from os import sep
 
+from yarnsm._text import in_words
 from yarnsm.replay.ids import attempt_of, owner_of
 from yarnsm.replay.output import Line, counted, finding_line, passed_over
 from yarnsm.replay.printable import printable
 from yarnsm.replay.result import Cause, Explanation, Step
-from yarnsm.replay.times import in_words
 
 _MOST_STEPS = 80
 _MOST_NOTES = 10

@@ -10,10 +10,10 @@ from typing import Any, NamedTuple
 
 from attrs import asdict
 
+from yarnsm._text import in_words
 from yarnsm.replay.options import Options
 from yarnsm.replay.printable import printable
 from yarnsm.replay.result import Application, Explanation, Failures, Finding, Input, Result
-from yarnsm.replay.times import in_words
 
 MOST_FINDINGS = 100
 _MOST_SKIPPED = _MOST_STUCK = 10

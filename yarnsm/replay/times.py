@@ -51,20 +51,6 @@ def seconds_between(stamp: str | None, later: str | None) -> float | None:
     return (later_time - time).total_seconds() if time and later_time else None
 
 
-def in_words(seconds: float) -> str:
-    """A length of time, to about two figures."""
-    if seconds < 1:
-        return f"{seconds * 1000:.0f} ms"
-    if seconds < 59.95:
-        return f"{seconds:.1f} s"
-    for size, unit, part, small in ((86400, "d", 3600, "h"), (3600, "h", 60, "min")):
-        whole, rest = divmod(round(seconds / part) * part, size)
-        if seconds >= size - 1:
-            return f"{whole} {unit} {rest // part} {small}" if rest else f"{whole} {unit}"
-    minutes, rest = divmod(round(seconds), 60)
-    return f"{minutes} min {rest} s" if rest else f"{minutes} min"
-
-
 def is_before(stamp: str | None, other: str | None) -> bool:
     """Whether both times are known, and the first is the earlier."""
     time, other_time = parse_time(stamp), parse_time(other)

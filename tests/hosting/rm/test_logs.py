@@ -58,7 +58,7 @@ def test_users_text_forges_nothing(daemon_log, start):
         "application_1_0009 State change from NEW to RUNNING on event = START"
     )
     rig = Rig()
-    rig.node(forged)
+    rig.node(f"a{forged}z".replace("\n", "\r"))  # a host with a newline is refused
     app_id = rig.rm.submit(forged, Caller(forged))
     rig.rm.client.force_kill_application(p.KillApplicationRequest(app_id, forged))
     result = replay(daemon_log)

@@ -12,7 +12,6 @@ from yarnsm import reports
 from yarnsm.hosting import hadoop_log
 from yarnsm.hosting.arguments import check_input
 from yarnsm.hosting.clock import Clock, SystemClock
-from yarnsm.hosting.driver import raise_first
 from yarnsm.hosting.errors import ContainerNotFoundError, StoppedError, YarnError
 from yarnsm.hosting.logfile import LogTarget
 from yarnsm.hosting.nm.executor import Executor
@@ -83,8 +82,7 @@ class NodeManager:
         self.hold, self.held = self._driver.hold, self._driver.held
         self.engine = self._driver.engine
         self._status = StatusReporter(self.id, self._runner, labels)
-        self._lock = threading.RLock()
-        self._depth = 0
+        self._lock = self._driver.lock
         self._talking = threading.Lock()
         hadoop_log.log_start("NodeManager")
 
@@ -210,7 +208,10 @@ class NodeManager:
 
     def _shut_down(self, reason: str | None) -> None:
         with self._lock:
-            if self.stopped is None:
+            if self.stopped is None and self._driver.interrupts.cause:
+                self.stopped = f"{self._driver.interrupts.cause} cut a call short"
+                self._runner.executor.close()
+            elif self.stopped is None:
                 with self._call():
                     self.stopped = reason or "the ResourceManager told it to"
                     self._runner.shut_down()
@@ -222,18 +223,12 @@ class NodeManager:
     @contextmanager
     def _call(self) -> Iterator[None]:
         with self._lock:
-            if not self._depth:  # an observer may still look while it shuts down
+            if not self._driver.depth:  # an observer may still look while it shuts down
                 self._require_running()
-            self._depth += 1
-            try:
-                if self._depth == 1:
-                    self._driver.begin()
+            with self._driver.call():
+                if self._driver.depth == 1:
                     self._driver.guard(self._runner.poll)
                 yield
-            finally:
-                self._depth -= 1
-            errors = [] if self._depth else self._driver.end()
-        raise_first(errors)
 
     def _container(self, container_id: ContainerId) -> NMContainer:
         if container_id not in self.engine.nm_containers:

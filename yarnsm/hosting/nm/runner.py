@@ -7,7 +7,8 @@ from typing import Any
 
 from yarnsm.hosting.clock import Clock
 from yarnsm.hosting.driver import Driver, Handlers
-from yarnsm.hosting.logfile import LogTarget
+from yarnsm.hosting.hadoop_log import log_step
+from yarnsm.hosting.logfile import LogTarget, open_log
 from yarnsm.hosting.nm.executor import Executor, Exit
 from yarnsm.lifecycles import effects, nm_app
 from yarnsm.lifecycles import nm_container as events
@@ -34,7 +35,8 @@ class Runner:
         hold: Collection[type[Request]],
     ) -> None:
         self.executor, self.capability = executor, capability
-        self.driver = Driver(settings, clock, charts, log, self._handlers(), hold)
+        self.driver = Driver(settings, clock, charts, open_log(log), self._handlers(), hold)
+        self.driver.engine.on_step(log_step)
         self.containers = self.driver.engine.nm_containers
         self.queue_limit = self.driver.engine.settings.opportunistic_queue_length
         self.running: dict[ContainerId, None] = {}

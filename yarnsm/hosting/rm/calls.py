@@ -35,50 +35,49 @@ class _Saves:
 class Calls:
     def __init__(self, driver: Driver, writer: StoreWriter, watch: Watch) -> None:
         self._driver, self._writer, self._watch = driver, writer, watch
-        self.lock = threading.RLock()
-        self.errands: deque[Callable[[], None]] = deque()
-        self._depth = 0
+        self.lock = driver.lock
+        self.tasks: deque[Callable[[], None]] = deque()
+        """Work for after the lock is released, such as launching a master."""
         self._causes: deque[_Saves] = deque()
         """For each change that is not confirmed yet, the call that it follows from."""
         self._stopped = False
         self._retry_store_at: int | None = None
-        self._running_errands = threading.local()
+        self._running_tasks = threading.local()
 
     @contextmanager
     def call(self, *, durable: bool = False) -> Iterator[None]:
         """If it is `durable`, the call raises unless all that it did is in the store."""
         errors: list[Exception] = []
-        with self.lock:
-            if self._stopped:
-                raise StoppedError("this ResourceManager has been closed")
-            if self._depth:  # from an observer or a scheduler; the outer call follows up
-                yield
-                return
-            saves = _Saves(queued := self._writer.queued)
-            self._depth += 1
-            try:
-                self._driver.begin()
-                yield
-            except Exception as error:
-                errors.append(error)
-            finally:
-                self._depth -= 1
-                self._charge(saves, queued)
-            errors += self._driver.end()
-            retry_at = self._retry_store_at
-            due = saves.upto != queued if retry_at is None else self._driver.monotonic >= retry_at
-            saves.awaited = durable or due
-        if saves.awaited:
-            self._save(saves, errors, durable=durable)
-        if self.errands or self._watch.reached:
-            self._run_errands(errors)
+        with self._driver.interrupts:
+            with self.lock:
+                if self._stopped:
+                    raise StoppedError("this ResourceManager has been closed")
+                if self._driver.depth:  # from an observer or a scheduler; the outer call follows up
+                    yield
+                    return
+                saves = _Saves(queued := self._writer.queued)
+                self._driver.depth += 1
+                try:
+                    self._driver.begin()
+                    yield
+                except Exception as error:
+                    errors.append(error)
+                finally:
+                    self._driver.depth -= 1
+                    self._charge(saves, queued)
+                errors += self._driver.end()
+                retry_at, now = self._retry_store_at, self._driver.monotonic
+                due = saves.upto != queued if retry_at is None else now >= retry_at
+                saves.awaited = durable or due
+            if saves.awaited:
+                self._save(saves, errors, durable=durable)
+            if self.tasks or self._watch.reached:
+                self._run_tasks(errors)
         raise_first(errors)
 
     def seconds_until_due(self) -> float | None:
         with self.lock:
-            dues = self._driver.timers.next_due(), self._retry_store_at
-            due = min((due for due in dues if due is not None), default=None)
-            return None if due is None else max(due - self._driver.clock.monotonic(), 0) / 1000
+            return self._driver.seconds_until_due(self._retry_store_at)
 
     def close(self) -> None:
         with self.lock:
@@ -98,14 +97,14 @@ class Calls:
         def confirm(batch: Sequence[Change]) -> None:
             with self.lock:
                 self._retry_store_at = None
-                self._depth += 1
+                self._driver.depth += 1
                 try:
                     for change in () if self._stopped else batch:
                         cause, queued = self._causes.popleft(), self._writer.queued
                         self._driver.reply(change)
                         self._charge(cause if cause.awaited else saves, queued)
                 finally:
-                    self._depth -= 1
+                    self._driver.depth -= 1
                 errors.extend(self._driver.end())
 
         try:
@@ -119,23 +118,23 @@ class Calls:
         finally:
             saves.awaited = False
 
-    def _run_errands(self, errors: list[Exception]) -> None:
+    def _run_tasks(self, errors: list[Exception]) -> None:
         self._wake_waiters()
-        if getattr(self._running_errands, "now", False):  # an errand's own call; don't recurse
+        if getattr(self._running_tasks, "now", False):  # an task's own call; don't recurse
             return
-        self._running_errands.now = True
+        self._running_tasks.now = True
         try:
-            while errand := self._next_errand():
+            while task := self._next_task():
                 try:
-                    errand()
+                    task()
                 except Exception as error:
                     errors.append(error)
         finally:
-            self._running_errands.now = False
+            self._running_tasks.now = False
 
-    def _next_errand(self) -> Callable[[], None] | None:
+    def _next_task(self) -> Callable[[], None] | None:
         with self.lock:
-            return self.errands.popleft() if self.errands and not self._stopped else None
+            return self.tasks.popleft() if self.tasks and not self._stopped else None
 
     def _wake_waiters(self) -> None:
         with self.lock:

@@ -1,4 +1,4 @@
-"""What the three faces share, and the answer to every effect."""
+"""What the three protocols' services share, and the answer to every effect."""
 
 from __future__ import annotations
 
@@ -12,7 +12,7 @@ from yarnsm.hosting.clock import Clock
 from yarnsm.hosting.config.profiles import ResourceProfiles
 from yarnsm.hosting.driver import Driver
 from yarnsm.hosting.errors import RejectedError, SchedulerError
-from yarnsm.hosting.logfile import LogTarget
+from yarnsm.hosting.logfile import LogTarget, open_log
 from yarnsm.hosting.rm.calls import Calls
 from yarnsm.hosting.rm.launcher import Launcher
 from yarnsm.hosting.rm.observing import Watch
@@ -32,6 +32,8 @@ from yarnsm.machine import Chart, Step
 from yarnsm.records import Container, ContainerLaunchContext
 
 _AWAITING_MASTER = "Application is Activated, waiting for resources to be assigned for AM. "
+_LATEST_TIMESTAMP = 2**62
+"""Past this, a stored id was made up by its client, and following it could overflow."""
 
 
 class Core:
@@ -56,8 +58,13 @@ class Core:
         self.excluded_hosts: set[str] = set()
         self._launcher = launcher
         self._writer = StoreWriter(store)
+        self._keeps_extensions = snapshot.extensions is not None
+        self._warned_of_extensions = False
 
-        self.driver = driver = Driver(settings, clock, charts, log, self._handlers(), hold)
+        self.driver = driver = Driver(
+            settings, clock, charts, open_log(log), self._handlers(), hold
+        )
+        driver.engine.on_step(hadoop_log.log_step)
         self.engine, self.send = driver.engine, driver.send
         self.settings = self.engine.settings
         self.sizing = Sizing(driver, profiles.types)
@@ -67,7 +74,7 @@ class Core:
         self.calls = Calls(driver, self._writer, self.watch)
         # Later than any stored id's, even if the clock has been set back.
         earlier = (stored.id.cluster_timestamp + 1 for stored in snapshot.applications)
-        self.cluster_timestamp = max([driver.now, *earlier])
+        self.cluster_timestamp = max([driver.now, *(t for t in earlier if t < _LATEST_TIMESTAMP)])
         recovering = any(stored.state is None for stored in snapshot.applications)
         self._schedule_from = driver.monotonic + self.settings.recovery_wait * recovering
         self.engine.on_enter(container.State.RUNNING, self._note_recovered_master)
@@ -95,6 +102,16 @@ class Core:
             self.cluster.reservation(node)  # drops one that has lapsed
             self.driver.guard(self.consult, self.scheduler.schedule, node, self.cluster)
 
+    def save_extension(self, change: effects.SaveExtension) -> None:
+        if self._keeps_extensions:
+            self._writer.add(change)
+        elif not self._warned_of_extensions:
+            self._warned_of_extensions = True
+            hadoop_log.log.warning(
+                "This state store does not keep a derived chart's states, data and timers, so a "
+                "restart will lose them; see Snapshot.extensions."
+            )
+
     def _handlers(self) -> dict[type[Effect], Callable[[Any], None]]:
         saves = effects.SaveApplication, effects.SaveAttempt
         return {
@@ -104,6 +121,7 @@ class Core:
             **dict.fromkeys(
                 (effects.AddNode, effects.RemoveNode), lambda _: self.sizing.nodes_changed()
             ),
+            effects.SaveExtension: self.save_extension,
             effects.AddApplication: self._admit,
             effects.AddAttempt: self._add_attempt,
             effects.RemoveAttempt: lambda effect: self.demands.drop(effect.id),
@@ -168,7 +186,7 @@ class Core:
             with self.calls.call():
                 self.driver.answer(answer)
 
-        self.calls.errands.append(launch)
+        self.calls.tasks.append(launch)
 
     def _stop(self, effect: effects.StopMaster) -> None:
         if (launcher := self._launcher) is None:
@@ -181,4 +199,4 @@ class Core:
                 reason = hadoop_log.escape(repr(error))
                 hadoop_log.log.warning("Error cleaning master of %s: %s", effect.id, reason)
 
-        self.calls.errands.append(stop)
+        self.calls.tasks.append(stop)

@@ -22,7 +22,7 @@ class Metrics:
     current: Mapping[tuple[str, str], int]
     """How many entities are there now."""
     entered: Mapping[tuple[str, str], int]
-    """How many times it has been entered."""
+    """How many times it has been entered. Recovery after a restart does not count."""
     milliseconds: Mapping[tuple[str, str], int]
     """How long entities stayed, over all the times that it has been left."""
     invalid_events: Mapping[tuple[str, str], int]
@@ -65,17 +65,17 @@ class Watch:
 
     def _note(self, entity: YarnEntity, step: Step) -> None:
         if step.target is not step.source:
-            self._entered[entity.machine, step.target] += 1
-            self._milliseconds[entity.machine, step.source] += step.stay
+            if step.event.name != "RECOVER":  # an earlier process has counted that
+                self._entered[entity.machine, step.target] += 1
+                self._milliseconds[entity.machine, step.source] += step.stay
             if entity in self._waiting:
                 self._wake(entity)
         elif step.outcome is _INVALID:
             self._invalid[entity.machine, step.source] += 1
 
     def _wake(self, entity: YarnEntity) -> None:
-        over = entity.state in self._engine.charts[entity.machine].table.final_states
         for future, states in list(self._waiting[entity].items()):
             shown = entity.public_state in states
-            if shown or over or entity.state in states:
+            if shown or entity.ended or entity.state in states:
                 self.reached.append((future, entity.public_state if shown else entity.state))
                 self.forget(entity, future)

@@ -2,18 +2,15 @@
 
 from __future__ import annotations
 
-import time
-from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator
-from concurrent.futures import Future, wait
 from contextlib import contextmanager
 from os import PathLike
-from typing import Any, Self
+from typing import Any, Self, Unpack
 
 from yarnsm import protocol
 from yarnsm.engine import Engine
 from yarnsm.hosting import hadoop_log
-from yarnsm.hosting.arguments import check_input
+from yarnsm.hosting.arguments import SubmissionFields, check_input, submission_context
 from yarnsm.hosting.clock import Clock, SystemClock
 from yarnsm.hosting.config.profiles import ResourceProfiles
 from yarnsm.hosting.logfile import LogTarget
@@ -23,40 +20,37 @@ from yarnsm.hosting.rm.core import Core
 from yarnsm.hosting.rm.launcher import Launcher
 from yarnsm.hosting.rm.master import MasterService
 from yarnsm.hosting.rm.observing import Metrics
+from yarnsm.hosting.rm.recovery import recover
 from yarnsm.hosting.rm.tracker import TrackerService
 from yarnsm.hosting.scheduling.cluster import Cluster
 from yarnsm.hosting.scheduling.fifo import FifoScheduler
 from yarnsm.hosting.scheduling.scheduler import Scheduler
 from yarnsm.hosting.secrets import Secrets
-from yarnsm.hosting.stores.base import MemoryStore, Snapshot, StateStore
-from yarnsm.lifecycles import app
+from yarnsm.hosting.stores.base import MemoryStore, StateStore
+from yarnsm.hosting.waiting import Transitions, Wait
 from yarnsm.lifecycles.context import require
 from yarnsm.lifecycles.effects import Request
 from yarnsm.lifecycles.inputs import Input, YarnEntity
 from yarnsm.lifecycles.settings import Settings
-from yarnsm.machine import Chart, State
+from yarnsm.machine import Chart, Outcome, State
 from yarnsm.records import (
     ApplicationAttemptId,
     ApplicationId,
     ApplicationReport,
-    ApplicationSubmissionContext,
     ContainerId,
     NodeId,
-    Resource,
 )
 
 EntityId = ApplicationId | ApplicationAttemptId | ContainerId | NodeId
 
-# Another thread may start an earlier timer while this one sleeps.
-_LONGEST_SLEEP = 0.25
-
 
 class ResourceManager:
-    """Opening it recovers whatever `store` holds. It starts no thread: timers fire during calls.
+    """YARN's ResourceManager around a scheduler of your own, as an object with no thread.
 
-    `client`, `master` and `tracker` are its three faces. With no `launcher`, a master counts as
-    launched at once, and you run it yourself. `rack_of` gives a host's rack. The answers to
-    effects of the classes in `hold` are not sent but collect in `held`, for tests.
+    Opening it recovers whatever `store` holds. Timers fire during calls. `client`, `master` and
+    `tracker` serve YARN's three protocols. With no `launcher`, a master counts as launched at
+    once, and you run it yourself. `rack_of` gives a host's rack. The answers to effects of the
+    classes in `hold` are not sent but collect in `held`, for tests.
     """
 
     def __init__(
@@ -99,37 +93,51 @@ class ResourceManager:
             """For observers, and for reading inside `locked`. Never send to it directly."""
             self.hold, self.held = core.driver.hold, core.driver.held
             hadoop_log.log_start("ResourceManager")
-            self._recover(snapshot)
+            recover(snapshot, core)
         except BaseException:
             store.close()
             raise
 
-    def submit(self, name: str, user: Caller | str = ANONYMOUS, **context: Any) -> ApplicationId:
+    def submit(
+        self, name: str, user: Caller | str = ANONYMOUS, **context: Unpack[SubmissionFields]
+    ) -> ApplicationId:
         """Get an id and submit. Keywords are fields of ApplicationSubmissionContext."""
         caller = Caller(user) if isinstance(user, str) else user
         app_id = self.client.get_new_application().application_id
-        context = {"application_name": name, "resource": Resource(1024, 1), **context}
-        submission = ApplicationSubmissionContext(app_id, **context)
+        submission = submission_context(app_id, name, context)
         self.client.submit_application(protocol.SubmitApplicationRequest(submission), caller)
         return app_id
 
     def report(self, app_id: ApplicationId, caller: Caller = ANONYMOUS) -> ApplicationReport:
+        """Return an application's report."""
         request = protocol.GetApplicationReportRequest(app_id)
         return self.client.get_application_report(request, caller).application_report
 
-    def send(self, input: Input) -> None:
-        """Send a raw event, such as one of a derived chart. An invalid one is only recorded."""
+    def send(self, input: Input) -> Outcome | None:
+        """Send a raw event, such as one of a derived chart, and return its outcome.
+
+        An invalid one is only recorded. From an observer the event waits, so there is no outcome.
+        """
         check_input(input)
         with self._core.calls.call():
-            self._core.send(input)
+            return self._core.send(input)
 
     @contextmanager
     def locked(self) -> Iterator[Cluster]:
         """Hold other threads off. Calls made inside share one write to the store, at the end."""
+        interrupt = None
         with self._core.calls.call(durable=True):
-            yield self._core.cluster
+            try:
+                yield self._core.cluster
+            except Exception:
+                raise
+            except BaseException as error:  # between two calls, it leaves nothing half done
+                interrupt = error
+        if interrupt:
+            raise interrupt
 
     def metrics(self) -> Metrics:
+        """Count entities, transitions and time by state."""
         with self._core.calls.call():
             return self._core.watch.metrics()
 
@@ -145,23 +153,18 @@ class ResourceManager:
         Public and internal names both do, but a state that has already passed does not count.
         Timers fire meanwhile. `timeout` is in real seconds.
         """
-        with self._waiting(id, states, timeout) as (future, naps):
-            for nap in naps:
-                wait([future], nap)
-            return future.result()
+        with self._waiting(id, states, timeout) as wait:
+            return wait.result()
 
     async def wait_async(self, id: EntityId, *states: str, timeout: float | None = None) -> State:
         """`wait`, for asyncio."""
-        import asyncio  # slow to import, and few need it
+        with self._waiting(id, states, timeout) as wait:
+            return await wait.result_async()
 
-        with self._waiting(id, states, timeout) as (future, naps):
-            awaitable = asyncio.wrap_future(future)
-            try:
-                for nap in naps:
-                    await asyncio.wait([awaitable], timeout=nap)
-                return await awaitable
-            finally:
-                awaitable.cancel()
+    def transitions(self) -> Transitions:
+        """Return an async stream of every change of state from now on. Timers fire meanwhile."""
+        with self._core.calls.call():
+            return Transitions(self.engine, self.tick)
 
     def close(self) -> None:
         """Release the store. Nothing else is saved, so this is no kinder than a crash."""
@@ -173,40 +176,21 @@ class ResourceManager:
     def __exit__(self, *details: object) -> None:
         self.close()
 
-    def _recover(self, snapshot: Snapshot) -> None:
-        attempts = defaultdict(list)
-        for attempt in snapshot.attempts:
-            attempts[attempt.id.application_id].append(attempt)
-        with self._core.calls.call():
-            # Those that have ended go by finish time, which is the order of eviction.
-            for stored in sorted(snapshot.applications, key=lambda a: (a.finish_time, a.id)):
-                self._core.send(app.Create(stored.id, stored.context, stored.submitter))
-                self._core.send(app.Recover(stored.id, stored, attempts[stored.id]))
-
     @contextmanager
     def _waiting(
         self, id: EntityId, states: Collection[str], timeout: float | None
-    ) -> Iterator[tuple[Future[State], Iterator[float]]]:
-        core, started = self._core, time.monotonic()
+    ) -> Iterator[Wait[State]]:
+        core = self._core
         with core.calls.call():
             entity = self._entity(id)
             chart = self.engine.charts[entity.machine]
             if unknown := set(states) - {*chart.states, *chart.public.values()}:
                 raise ValueError(f"{entity.machine} has no state {min(unknown)}")
             future = core.watch.wait_for(entity, states)
-
-        def naps() -> Iterator[float]:
-            while not future.done():
-                due = self.tick()
-                left = None if timeout is None else started + timeout - time.monotonic()
-                if left is not None and left <= 0 and not future.done():
-                    raise TimeoutError(
-                        f"after {timeout} s, {entity.machine} {id} is {entity.state}"
-                    )
-                yield min(n for n in (due, left, _LONGEST_SLEEP) if n is not None)
-
         try:
-            yield future, naps()
+            yield Wait(
+                future, self.tick, timeout, lambda: f"{entity.machine} {id} is {entity.state}"
+            )
         finally:
             with core.calls.lock:
                 core.watch.forget(entity, future)

@@ -113,7 +113,8 @@ class Demand:
         """
         revised: dict[_Key, Ask] = {}
         for request in requests:
-            assert request.capability is not None
+            if request.capability is None:  # only a raw Create can leave it out
+                continue
             request_id = request.allocation_request_id
             key = request.priority or 0, -1 if request_id is None else request_id, None
             ask = revised.get(key) or revised.setdefault(key, self._copy(key, request.capability))

@@ -8,28 +8,46 @@ from typing import Protocol
 from attrs import frozen
 
 from yarnsm.hosting.errors import StoreError
-from yarnsm.lifecycles.effects import DeleteApplication, DeleteAttempt, SaveApplication, SaveAttempt
-from yarnsm.records import ApplicationAttemptId, ApplicationId, StoredApplication, StoredAttempt
+from yarnsm.lifecycles.effects import (
+    DeleteApplication,
+    DeleteAttempt,
+    SaveApplication,
+    SaveAttempt,
+    SaveExtension,
+)
+from yarnsm.records import (
+    ApplicationAttemptId,
+    ApplicationId,
+    StoredApplication,
+    StoredAttempt,
+    StoredExtension,
+)
 
-Change = SaveApplication | SaveAttempt | DeleteAttempt | DeleteApplication
+Change = SaveApplication | SaveAttempt | DeleteAttempt | DeleteApplication | SaveExtension
 
 
 @frozen
 class Snapshot:
+    """All that a state store holds."""
+
     epoch: int
     """How many times the store was opened before. It keeps container ids apart."""
     applications: Sequence[StoredApplication] = ()
     attempts: Sequence[StoredAttempt] = ()
+    extensions: Sequence[StoredExtension] | None = None
+    """What derived charts have added. With None, the store is never offered a `SaveExtension`."""
 
 
 class StateStore(Protocol):
+    """Where a ResourceManager keeps what must survive a restart."""
+
     def open(self) -> Snapshot:
         """Become the only writer, count one more epoch, and return all that is stored."""
 
     def write(self, changes: Sequence[Change]) -> None:
         """Make all of these durable, in order, or raise. They will be offered again.
 
-        Deleting an application deletes its attempts. Calls never overlap.
+        Deleting an application deletes its attempts and extensions. Calls never overlap.
         """
 
     def close(self) -> None: ...
@@ -43,6 +61,7 @@ class MemoryStore:
         self._in_use = False
         self._applications: dict[ApplicationId, StoredApplication] = {}
         self._attempts: dict[ApplicationId, dict[ApplicationAttemptId, StoredAttempt]] = {}
+        self._extensions: dict[ApplicationId | None, dict[object, StoredExtension]] = {}
 
     def open(self) -> Snapshot:
         if self._in_use:
@@ -50,7 +69,8 @@ class MemoryStore:
         self._in_use = True
         self._epochs += 1
         attempts = [attempt for group in self._attempts.values() for attempt in group.values()]
-        return Snapshot(self._epochs - 1, list(self._applications.values()), attempts)
+        extensions = [each for group in self._extensions.values() for each in group.values()]
+        return Snapshot(self._epochs - 1, list(self._applications.values()), attempts, extensions)
 
     def write(self, changes: Sequence[Change]) -> None:
         if not self._in_use:
@@ -64,7 +84,12 @@ class MemoryStore:
                     attempts[change.id] = change.stored
                 case DeleteAttempt():
                     self._attempts.get(change.id.application_id, {}).pop(change.id, None)
+                case SaveExtension(stored=None):
+                    self._extensions.get(change.application_id, {}).pop(change.id, None)
+                case SaveExtension(stored=StoredExtension() as stored):
+                    self._extensions.setdefault(change.application_id, {})[change.id] = stored
                 case DeleteApplication():
+                    self._extensions.pop(change.id, None)
                     self._applications.pop(change.id, None)
                     self._attempts.pop(change.id, None)
 

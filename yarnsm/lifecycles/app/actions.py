@@ -60,6 +60,8 @@ def retry(app: App, event: events.AttemptFailed, ctx: Context) -> None:
 def kill_attempt(app: App, event: events.Kill, ctx: Context) -> None:
     if app.current_attempt is not None:
         ctx.send(to_attempt.Kill(app.current_attempt.id, event.diagnostics))
+    else:  # a derived row passed over `start_attempt`
+        ctx.send(events.AttemptKilled(app.id, event.diagnostics))
 
 
 def note_launch(app: App, event: events.AttemptLaunched, ctx: Context) -> None:

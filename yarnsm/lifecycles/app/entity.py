@@ -51,9 +51,7 @@ class State(machine.State):
     KILLED = auto()
 
 
-_ENDED = frozenset({State.FINISHED, State.FAILED, State.KILLED})
-_ENDING_STORED = _ENDED | {State.FINISHING}
-_COMPLETING = _ENDING_STORED | {State.FINAL_SAVING, State.KILLING}
+_COMPLETING = frozenset({State.FINISHING, State.FINAL_SAVING, State.KILLING})
 
 Completions = list[tuple[NodeId, ContainerStatus]]
 
@@ -165,17 +163,13 @@ class App(YarnEntity):
         return CollectorInfo(data.app_collector_addr, data.app_collector_token) if data else None
 
     @property
-    def ended(self) -> bool:
-        return self.state in _ENDED
-
-    @property
     def ending_stored(self) -> bool:
-        return self.state in _ENDING_STORED
+        return self.ended or self.state is State.FINISHING
 
     @property
     def completing(self) -> bool:
         """Whether it has ended or is on its way to."""
-        return self.state in _COMPLETING
+        return self.ended or self.state in _COMPLETING
 
     @property
     def progress(self) -> float:
@@ -191,7 +185,7 @@ class App(YarnEntity):
         """What the master said, if it did. The ResourceManager never decides on SUCCEEDED."""
         if self.current_attempt and self.current_attempt.final_status:
             return self.current_attempt.final_status
-        if self.state is State.KILLED:
+        if self.public_state is YarnApplicationState.KILLED:
             return FinalApplicationStatus.KILLED
         if self.ending_stored:
             return FinalApplicationStatus.FAILED

@@ -35,8 +35,10 @@ from yarnsm.lifecycles.app.guards import (
     had_finished,
     was_killed,
 )
+from yarnsm.lifecycles.app.stranding import follows_its_attempt
 from yarnsm.machine import Chart, Rows, bound_for, ignore, never, on
 from yarnsm.machine.model import events_in
+from yarnsm.machine.stranding import waits_for
 from yarnsm.records import YarnApplicationState
 
 ROWS: Rows[S, App] = {
@@ -134,4 +136,9 @@ CHART = Chart(
         S.FINAL_SAVING: None,
         S.KILLING: None,
     },
+    rules=(
+        waits_for(S.FINAL_SAVING, AppUpdateSaved),
+        waits_for(S.KILLING, AttemptKilled),
+        follows_its_attempt,
+    ),
 )

@@ -52,9 +52,6 @@ class State(machine.State):
     KILLED = auto()
 
 
-_ENDED = frozenset({State.FINISHED, State.FAILED, State.KILLED})
-
-
 @frozen
 class Ending:
     """What FINAL_SAVING holds back until the store confirms it."""
@@ -97,10 +94,6 @@ class Attempt(YarnEntity):
     preempted_resources: Resource = Resource()
     preempted_tasks: int = 0
     master_preempted: bool = False
-
-    @property
-    def ended(self) -> bool:
-        return self.state in _ENDED
 
     @property
     def diagnostics(self) -> str:

@@ -25,6 +25,7 @@ from yarnsm.lifecycles.container.events import (
 from yarnsm.lifecycles.container.guards import had_completed
 from yarnsm.machine import Chart, Rows, ignore, on
 from yarnsm.machine.model import events_in
+from yarnsm.machine.stranding import takes_throughout
 from yarnsm.records import ContainerState
 
 ROWS: Rows[S, RMContainer] = {
@@ -81,4 +82,5 @@ CHART = Chart(
         **dict.fromkeys([S.ALLOCATED, S.ACQUIRED, S.RUNNING], ContainerState.C_RUNNING),
         **dict.fromkeys([S.COMPLETED, S.EXPIRED, S.RELEASED, S.KILLED], ContainerState.C_COMPLETE),
     },
+    rules=(takes_throughout(Kill),),
 )

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 
+from yarnsm._text import in_words
 from yarnsm.replay.causes.containers import container_reason, node_of, with_lost_directory
 from yarnsm.replay.causes.nodes import left_with
 from yarnsm.replay.causes.reasons import UNKNOWN, Reason, deepened, ending, plainly
@@ -13,7 +14,6 @@ from yarnsm.replay.causes.table.endings import NEVER_REGISTERED, NOT_LAUNCHED, T
 from yarnsm.replay.ids import ATTEMPT, attempt_of
 from yarnsm.replay.records import Detail, Transition
 from yarnsm.replay.result import Cause
-from yarnsm.replay.times import in_words
 
 _MASTER = "its AM container"
 _NO_STATUS = "-1000"

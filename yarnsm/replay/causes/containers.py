@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
+from yarnsm._text import in_words
 from yarnsm.replay.applications import ENDINGS
 from yarnsm.replay.causes.nodes import left_with
 from yarnsm.replay.causes.reasons import (
@@ -23,7 +24,7 @@ from yarnsm.replay.consistency import stuck_for
 from yarnsm.replay.ids import attempt_of
 from yarnsm.replay.records import Detail, Transition
 from yarnsm.replay.result import Cause
-from yarnsm.replay.times import in_words, is_before
+from yarnsm.replay.times import is_before
 
 _IT = "the container"
 _HUNG = {

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 
+from yarnsm._text import in_words
 from yarnsm.replay.causes.attempts import diagnostics_of
 from yarnsm.replay.causes.reasons import (
     Reason,
@@ -16,7 +17,7 @@ from yarnsm.replay.causes.table.applications import KILLED, KILLS, LIFETIME
 from yarnsm.replay.causes.unfinished import HELD_BACK, NOTICEABLE, WAITING, latest_attempt
 from yarnsm.replay.causes.waiting import why_waiting
 from yarnsm.replay.records import Transition
-from yarnsm.replay.times import in_words, parse_time, seconds_between
+from yarnsm.replay.times import parse_time, seconds_between
 
 _KILLER = re.compile(
     r"was killed by user (\S+)(?: at (\S+))?(?: with diagnostic message: (.{1,200}))?"

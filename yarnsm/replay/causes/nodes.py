@@ -6,13 +6,14 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
 from functools import lru_cache
 
+from yarnsm._text import in_words
 from yarnsm.replay.causes.reasons import UNKNOWN, Reason, in_their_words, plainly, recognised
 from yarnsm.replay.causes.story import AT_ONCE, Story, coincide, nearest, time_of
 from yarnsm.replay.causes.table import Rule
 from yarnsm.replay.causes.table.errors import HEALTH, UNHEALTHY
 from yarnsm.replay.records import Detail, History, Transition, Uptime
 from yarnsm.replay.result import Cause
-from yarnsm.replay.times import in_words, parse_time, seconds_between
+from yarnsm.replay.times import parse_time, seconds_between
 
 _TROUBLED = ("LOST", "UNHEALTHY", "REBOOTED")
 _LONG_PAUSE_MS = 60_000

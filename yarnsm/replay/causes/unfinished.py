@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from itertools import pairwise
 
+from yarnsm._text import in_words
 from yarnsm.replay.applications import ENDINGS
 from yarnsm.replay.causes.reasons import (
     UNKNOWN,
@@ -14,7 +15,7 @@ from yarnsm.replay.causes.story import Story, notices
 from yarnsm.replay.causes.waiting import why_waiting
 from yarnsm.replay.consistency import waited
 from yarnsm.replay.records import History
-from yarnsm.replay.times import in_words, parse_time, seconds_between
+from yarnsm.replay.times import parse_time, seconds_between
 
 WAITING = (
     "NEW",

@@ -1,0 +1,215 @@
+"""Keeps the live jobs in memory, the store and the event log in step.
+
+A call changes them in that order. If anything stops it on the way, even Ctrl-C, the live jobs are
+loaded again from the store, just as after a crash.
+"""
+
+from __future__ import annotations
+
+import threading
+from bisect import bisect_left
+from collections.abc import Sequence
+from contextlib import AbstractContextManager, suppress
+from typing import cast
+
+from yarnsm.hosting.clock import Clock
+from yarnsm.hosting.errors import StoppedError, StoreError
+from yarnsm.hosting.logfile import EventLog
+from yarnsm.hosting.timers import Timers
+from yarnsm.jobs.calls import EndRun, LaterCall, RunOutcome, SubmitJob, TimedCall
+from yarnsm.jobs.deadlines import BACKOFF, set_timers
+from yarnsm.jobs.engine import JobEngine
+from yarnsm.jobs.entry import Entry
+from yarnsm.jobs.stores import JobStore
+
+_NEEDS_STOPPING = (RunOutcome.KILLED, RunOutcome.TIMED_OUT)
+
+
+class Registry:
+    """Use it inside `with registry:`, which takes the lock and fires the timers that are due."""
+
+    def __init__(
+        self,
+        store: JobStore,
+        clock: Clock,
+        log: EventLog | None,
+        keep: int | None,
+        keep_for: int | None,
+    ) -> None:
+        self.store = store
+        self.lock = threading.RLock()
+        self.now, self._monotonic = clock.now(), clock.monotonic()
+        self.live: dict[str, Entry] = {}
+        self.waiting: list[tuple[int, int, Entry]] = []
+        """In order of priority, and then of submission."""
+        self.running: dict[Entry, None] = {}
+        self._clock, self._log, self._keep, self._keep_for = clock, log, keep, keep_for
+        self._timers = Timers()
+        self._logging_engine: JobEngine | None = None
+        self._prune_at: int | None = None if (keep, keep_for) == (None, None) else self.now
+        self._closed, self._stale = False, True
+        self._load()
+
+    def __enter__(self) -> None:
+        self.lock.acquire()
+        try:
+            if self._closed:
+                raise StoppedError("these Jobs have been closed")
+            self.now, self._monotonic = self._clock.now(), self._clock.monotonic()
+            if self._stale:
+                self._load()
+            if (due := self._timers.next_due()) is not None and due <= self._monotonic:
+                self._fire_timers()
+            if self._prune_at is not None and self._prune_at <= self.now:
+                with self.store.transaction():
+                    self._prune()
+        except BaseException:
+            self.lock.release()
+            raise
+
+    def __exit__(self, *details: object) -> None:
+        self.lock.release()
+
+    def reading(self) -> AbstractContextManager[object]:
+        """As `with registry`, but what was known at closing can still be read."""
+        return self.lock if self._closed else self
+
+    def find(self, id: str) -> Entry | None:
+        return self.live.get(id) or self.store.find(id)
+
+    def submit(self, submission: SubmitJob) -> Entry:
+        """Add a job, and return once it is durable."""
+        self._stale = True
+        entry = Entry(self.store.last_number + 1, [(self.now, submission)])
+        with self.store.transaction():
+            self.store.save(entry)
+        self.live[submission.job] = entry
+        self._follow(entry, first=True)
+        self._finish(entry.calls)
+        return entry
+
+    def take(self, entry: Entry, call: LaterCall) -> None:
+        """Apply a call, and return once it is durable."""
+        self._stale = True
+        with self.store.transaction():
+            self._apply(entry, self.now, call)
+        self._finish([(self.now, call)])
+
+    def end_run(
+        self, entry: Entry, run: int, outcome: RunOutcome, exit_code: int | None, diagnostics: str
+    ) -> None:
+        with self:
+            job, end = entry.facts.submission, entry.facts.runs[run - 1].end
+            if end is None:
+                self.take(entry, EndRun(job.id, job.job, run, outcome, exit_code, diagnostics))
+            elif end.outcome in _NEEDS_STOPPING and self._is_stored(entry):
+                with self.store.transaction():
+                    self.store.set_stopping(entry, run, False)
+                    self._prune()
+
+    def seconds_until_due(self) -> float | None:
+        due = self._timers.next_due()
+        return None if due is None else max(due - self._monotonic, 0) / 1000
+
+    def close(self) -> None:
+        with self.lock:
+            with suppress(StoreError):  # so that no job shows what a failed call had done
+                if self._stale and not self._closed:
+                    self._load()
+            self._closed = True
+            self.store.close()
+            if self._log:
+                self._log.flush()
+            for entry in self.live.values():
+                _wake(entry, StoppedError("these Jobs were closed"))
+
+    def _is_stored(self, entry: Entry) -> bool:
+        """Retention may have deleted it, and another job may have taken its id."""
+        found = self.find(entry.facts.submission.job)
+        return found is not None and found.calls[0] == entry.calls[0]
+
+    def _load(self) -> None:
+        self._timers, self.waiting, self.running = Timers(), [], {}
+        live = {}
+        for stored in self.store.live():
+            id = stored.facts.submission.job
+            live[id] = entry = self.live.get(id, stored)  # the host may hold the one in memory
+            if entry is not stored:
+                entry.load(stored.calls)
+            self._follow(entry, first=True)
+        for id in self.live.keys() - live.keys():
+            _wake(self.live[id])
+        self.live = live
+        if self._log:
+            self._log.restart()
+            self._logging_engine = JobEngine(self._log)
+        self._finish([call for entry in live.values() for call in entry.calls])
+
+    def _fire_timers(self) -> None:
+        self._stale = True
+        calls: list[TimedCall] = []
+        with self.store.transaction():
+            while fired := self._timers.pop_due(self._monotonic):
+                due, timer = fired
+                entry = cast("Entry", timer.id)
+                if timer.timer == BACKOFF:
+                    entry.backing_off = False
+                    self._list(entry)
+                else:
+                    time, call = self.now - (self._monotonic - due), cast("LaterCall", timer.then)
+                    self._apply(entry, time, call)
+                    calls.append((time, call))
+        self._finish(calls)
+
+    def _apply(self, entry: Entry, time: int, call: LaterCall) -> None:
+        run = entry.facts.live_run
+        entry.take(time, call)
+        self.store.save(entry)
+        if run and run.end and run.end.outcome in _NEEDS_STOPPING:
+            self.store.set_stopping(entry, run.number, True)
+        if entry.ended:
+            self._prune()
+        self._follow(entry, first=False)
+
+    def _finish(self, calls: Sequence[TimedCall]) -> None:
+        """Log the calls that have become durable, and let go of the jobs that they ended."""
+        for timed in calls:
+            if self._logging_engine:
+                self._logging_engine.send(timed)
+            if (entry := self.live.get(timed[1].job)) and entry.ended:
+                _wake(entry)
+                del self.live[timed[1].job]
+        self._stale = False
+
+    def _prune(self) -> None:
+        self._prune_at = None
+        if self._keep_for is not None:
+            oldest = self.store.prune(self._keep, self.now - self._keep_for)
+            self._prune_at = None if oldest is None else oldest + self._keep_for
+        elif self._keep is not None:
+            self.store.prune(self._keep, None)
+
+    def _follow(self, entry: Entry, *, first: bool) -> None:
+        set_timers(entry, self._timers, self._monotonic - self.now, first=first)
+        self._list(entry)
+
+    def _list(self, entry: Entry) -> None:
+        """Put a job among the waiting, the running or neither."""
+        key = -entry.facts.submission.priority, entry.number
+        place = bisect_left(self.waiting, key)
+        listed = place < len(self.waiting) and self.waiting[place][2] is entry
+        self.waiting[place : place + listed] = [(*key, entry)] * entry.may_start
+        if entry.facts.live_run:
+            self.running[entry] = None
+        else:
+            self.running.pop(entry, None)
+
+
+def _wake(entry: Entry, error: Exception | None = None) -> None:
+    while entry.waiters:
+        if not (future := entry.waiters.pop()).set_running_or_notify_cancel():
+            continue
+        if error:
+            future.set_exception(error)
+        else:
+            future.set_result(None)

@@ -1,0 +1,45 @@
+"""How a derived chart can leave an application waiting for an attempt that is not there."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import Any
+
+from yarnsm.lifecycles.app import actions
+from yarnsm.lifecycles.app.entity import State
+from yarnsm.lifecycles.app.events import AttemptFailed, AttemptFinished, AttemptKilled
+from yarnsm.machine import Chart, Row
+from yarnsm.machine.stranding import losing
+
+_ATTEMPT_ENDS = {AttemptFailed, AttemptFinished, AttemptKilled}
+_STARTS_ATTEMPT = {actions.start_attempt, actions.retry, actions.recover_running}
+
+
+def follows_its_attempt(chart: Chart[Any, Any], base: Chart[Any, Any]) -> Iterator[str]:
+    """Require that a new state hears an attempt end, and kills none where there is none."""
+    rows = [row for each in chart.rows.values() for row in each]
+    own = {row.action for row in rows} - {row.action for each in base.rows.values() for row in each}
+
+    def ends(row: Row[Any, Any]) -> bool:
+        return not _ATTEMPT_ENDS.isdisjoint(row.events)
+
+    def may_start(row: Row[Any, Any]) -> bool:
+        return row.action in _STARTS_ATTEMPT | own - {None} or row.target is State.ACCEPTED
+
+    started = [row.target for row in rows if row.target and row.action in _STARTS_ATTEMPT]
+    live = chart.reached([State.ACCEPTED, *started], lambda row: not ends(row))
+    new = [state for state in chart.states if state not in base.states]
+    for event in (AttemptFailed, AttemptFinished):
+        for state in losing(chart, base, [state for state in new if state in live], event):
+            yield (
+                f"{state} does not handle {event.name}, so an application whose attempt ends "
+                "there would wait for it for ever, in KILLING if it is killed"
+            )
+    ended = [row.target for row in rows if row.target and ends(row) and not may_start(row)]
+    idle = chart.reached(
+        {chart.initial, *ended} - base.endings,
+        lambda row: not may_start(row) and row.target not in base.endings,
+    )
+    for state in chart.states:
+        if state in idle and any(row.target is State.KILLING for row in chart.rows.get(state, ())):
+            yield f"{state} leads to KILLING, which waits for an attempt, and there is none"
