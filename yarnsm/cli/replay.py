@@ -80,7 +80,7 @@ def command(
 
     A PATH is a file, a folder, an archive, or - for standard input. It may hold ResourceManager
     and NodeManager logs, the engine's event log, or a bare event log: CSV or JSON Lines with an
-    id, and an event, a state, or from and to.
+    id, and an event, a state, or from and to. With --chart, it may be of a machine of your own.
 
     Exits with 0 if there is no error, 1 if there is, and 2 if nothing could be checked.
     """
@@ -120,7 +120,9 @@ def command(
         text = page.html(ledger, result)
         with click.open_file(html, "w", encoding="utf-8") as file:
             file.write(text)
-    _finish(result, shown, options, json_wanted=json_wanted, strict=strict, aside=aside)
+    _finish(
+        result, shown, options, ledger.noun, json_wanted=json_wanted, strict=strict, aside=aside
+    )
 
 
 def _on_spark(
@@ -143,6 +145,7 @@ def _finish(
     result: Result,
     shown: set[tuple[str, int]],
     options: Options,
+    noun: str = "application",
     *,
     json_wanted: bool,
     strict: bool,
@@ -151,7 +154,7 @@ def _finish(
     if json_wanted:
         click.echo(as_json(result))
     else:
-        for line in [Line("")] * bool(shown) + list(as_text(result, shown, options)):
+        for line in [Line("")] * bool(shown) + list(as_text(result, shown, options, noun)):
             show(line, err=aside)
     sys.exit(1 if result.errors or (strict and result.warnings) else 0)
 

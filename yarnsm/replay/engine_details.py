@@ -7,14 +7,14 @@ from collections.abc import Iterator
 from yarnsm.lifecycles.app import App
 from yarnsm.lifecycles.attempt import Attempt
 from yarnsm.lifecycles.container import RMContainer
-from yarnsm.lifecycles.inputs import YarnEntity
 from yarnsm.lifecycles.nm_container import NMContainer
 from yarnsm.lifecycles.node import Node
+from yarnsm.machine import Entity
 from yarnsm.replay.applications import ENDINGS
 from yarnsm.replay.records import Detail, Transition
 
 
-def details_at(step: Transition, entity: YarnEntity) -> Iterator[Detail]:
+def details_at(step: Transition, entity: Entity) -> Iterator[Detail]:
     def detail(kind: str, **told: object) -> Detail:
         fields = {name: str(value) for name, value in told.items() if value is not None}
         text = fields.get("diagnostics", "").partition("\n")[0]

@@ -4,13 +4,11 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterable, Iterator
-from typing import Any
 
 from attrs import evolve
 
 from yarnsm._text import in_words
 from yarnsm.errors import YarnsmError
-from yarnsm.machine import Chart
 from yarnsm.releases import MACHINES
 from yarnsm.replay import causes
 from yarnsm.replay.causes import Story
@@ -35,7 +33,7 @@ def explain(
     hadoop: str | None = None,
     machine: str | None = None,
     view: str | None = None,
-    charts: Iterable[Chart[Any, Any]] = (),
+    charts: Iterable[object] = (),
     jobs: int | None = None,
     stuck_after: float = STUCK_AFTER,
 ) -> Explanation:
@@ -54,7 +52,7 @@ def explain(
 def explain_with(id: str, paths: Iterable[str | os.PathLike[str]], options: Options) -> Explanation:
     wanted = Wanted(id)
     ledger = read_logs(paths, evolve(options, keep=wanted.keeps))
-    ids = {*ledger.cases, *ledger.histories, *ledger.details}
+    ids = {*ledger.cases, *ledger.histories, *ledger.details, *ledger.entities}
     ids.update(application.id for application in ledger.applications.results())
     ids.update(refusal.id for refusal in ledger.refusals.values() if refusal.id)
     ids.update(causes.mentioned(ledger.cases.values()))
@@ -72,6 +70,8 @@ def explain_with(id: str, paths: Iterable[str | os.PathLike[str]], options: Opti
 
 def explanation_of(id: str, ledger: Ledger) -> Explanation:
     """For an id whose application the ledger has kept."""
+    if entity := ledger.entities.get(id):
+        return _outside_yarn(entity, ledger)
     story = Story(ledger.cases.of(id), causes.Nodes(ledger.cases))
     application = ledger.applications.get(story.id) or causes.hearsay(story)
     refusing = (refusal.id for refusal in ledger.refusals.values() if refusal.id)
@@ -102,6 +102,25 @@ def explanation_of(id: str, ledger: Ledger) -> Explanation:
             if finding.id in parts or finding.kind == "damaged-file"
             if finding.kind != "cut-off" and (finding.file, finding.line) not in places
         ),
+        inputs=tuple(ledger.inputs),
+    )
+
+
+def _outside_yarn(entity: Application, ledger: Ledger) -> Explanation:
+    """Explain a plain job, or an entity of a user's own machine."""
+    findings = ledger.all_findings(ledger.verdict())
+    own = [finding for finding in findings if finding.id == entity.id]
+    cause = entity.cause
+    if not cause and (error := next((each for each in own if each.severity == "error"), None)):
+        advice = f"See why the program wrote line {error.line} of {error.file}, or add that move."
+        cause = Cause(kind=error.kind, summary="It broke its machine's rules.", advice=advice)
+    return Explanation(
+        id=entity.id,
+        state=entity.state,
+        final_status=entity.final_status,
+        cause=cause,
+        timeline=timeline(ledger.histories.get(entity.id, ())),
+        findings=(*own, *(finding for finding in findings if finding.kind == "damaged-file")),
         inputs=tuple(ledger.inputs),
     )
 

@@ -4,8 +4,10 @@ from __future__ import annotations
 
 from collections import Counter, defaultdict
 from collections.abc import Sequence
+from itertools import chain
 
 from yarnsm.errors import YarnsmError
+from yarnsm.machine import Table
 from yarnsm.releases import MACHINES
 from yarnsm.replay.applications import Applications
 from yarnsm.replay.cases import OWNERS_MACHINES, TROUBLED_STATES, Cases
@@ -13,12 +15,13 @@ from yarnsm.replay.delays import STAGES, Delays
 from yarnsm.replay.ids import owner_of
 from yarnsm.replay.options import Options
 from yarnsm.replay.printable import printable
-from yarnsm.replay.records import UNNAMED, Detail, History, Refusal
-from yarnsm.replay.result import Finding, Input, Result
+from yarnsm.replay.records import UNNAMED, Detail, History, Refusal, Transition
+from yarnsm.replay.result import Application, Finding, Input, Result
 from yarnsm.replay.sources.errors import DamagedError, UnreadableError, stop_if_refused
 from yarnsm.replay.sources.source import Source
 from yarnsm.replay.verdict import Verdict
 
+JOB = "job"
 NO_TRANSITION = "it has no YARN transition"
 
 _ONLY_IF_KEPT = frozenset({"event", "pending", "placed", "quoted", "stopped", "submitted"})
@@ -33,7 +36,12 @@ class Ledger:
         self.arcs: Counter[tuple[str, str, str | None, str]] = Counter()
         """How often each (machine, source, event, target) was taken. A log may name no event."""
         self.findings: list[Finding] = []
-        self.applications = Applications(options.charts.get("app"))
+        self.applications = Applications(options.derived("app"))
+        self.tables: dict[str, Table] = {}
+        """Those of the machines that are not YARN's: a user's own, and that of plain jobs."""
+        self.entities: dict[str, Application] = {}
+        """Theirs, as they stand at the end. They have no case, so each brings its own cause."""
+        self.of_jobs = False
         self.inputs: list[Input] = []
         self.histories: dict[str, list[History]] = defaultdict(list)
         """The lives of each id that `options.keep` picks."""
@@ -49,6 +57,13 @@ class Ledger:
         self._announced: set[tuple[str, int]] = set()
         self._heard = 0
 
+    @property
+    def noun(self) -> str:
+        """What to call the things that the result lists."""
+        if not self.entities or next(self.applications.results(), None):
+            return "application"
+        return JOB if self.of_jobs else "entity"
+
     def keeps(self, id: str) -> bool:
         return self.options.keep is not None and self.options.keep(id)
 
@@ -56,7 +71,7 @@ class Ledger:
         """Enter a new life, before its first step."""
         if kept := self.keeps(id):
             self.histories[id].append(history)
-        if kept or machine in OWNERS_MACHINES:
+        if (kept and machine in MACHINES) or machine in OWNERS_MACHINES:
             self.cases.enter(id, history)
         if machine == "node" and history.uptime:
             history.uptime.nodes.append(history)
@@ -64,17 +79,21 @@ class Ledger:
     def count(self, history: History) -> None:
         """Enter the newest step of a life."""
         steps = history.steps
-        _, _, _, machine, id, source, target, event = step = steps[-1]
-        self.transitions[machine] += 1
-        self.arcs[machine, source, event, target] += 1
+        _, _, _, machine, id, source, target, _ = step = steps[-1]
+        self.tally(step)
         if machine == "app":
             self.applications.follow(steps)
-        elif target in TROUBLED_STATES:
+        elif target in TROUBLED_STATES and machine in MACHINES:
             self.cases.enter(id, history)
         if (machine, source, target) in STAGES:
             self.delays.measure(steps)
         if self.options.on_transition:
             self.options.on_transition(step)
+
+    def tally(self, step: Transition) -> None:
+        _, _, _, machine, _, source, target, event = step
+        self.transitions[machine] = self.transitions.get(machine, 0) + 1
+        self.arcs[machine, source, event, target] += 1
 
     def note(self, detail: Detail) -> None:
         if detail.id == UNNAMED:
@@ -156,7 +175,9 @@ class Ledger:
         )
 
     def verdict(self) -> Verdict:
-        return Verdict(self.applications.results(), self.cases, self.options)
+        return Verdict(
+            chain(self.applications.results(), self.entities.values()), self.cases, self.options
+        )
 
     def all_findings(self, verdict: Verdict) -> list[Finding]:
         """With those that only the end of the logs can tell, in the order of their lines."""

@@ -4,15 +4,14 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from yarnsm.diagrams.drawing import Move
 from yarnsm.errors import YarnsmError
-from yarnsm.machine import Chart
 from yarnsm.releases import releases
 from yarnsm.replay.ids import attempt_of, owner_of
 from yarnsm.replay.ledger import Ledger
-from yarnsm.replay.options import Options
+from yarnsm.replay.options import AnyChart, Options
 from yarnsm.replay.printable import printable
 from yarnsm.replay.result import Finding
 from yarnsm.replay.rules import describe_release
@@ -42,7 +41,7 @@ def releases_used(ledger: Ledger) -> list[str]:
 
 
 def read_moves(
-    paths: Sequence[str], machine: str, id: str | None, charts: Iterable[Chart[Any, Any]]
+    paths: Sequence[str], machine: str, id: str | None, charts: Iterable[AnyChart]
 ) -> Moves:
     """All of a machine's moves; or those of one entity, or of the entities that belong to it."""
 
@@ -50,6 +49,7 @@ def read_moves(
         return id in (other, owner_of(other), attempt_of(other))
 
     options = Options(charts=charts, keep=None if id is None else belongs)
+    machine = options.machine_named(machine)
     try:
         result = (ledger := read_logs(paths, options)).result()
     except YarnsmError:
@@ -65,7 +65,9 @@ def read_moves(
         of = "" if id is None else f" of {printable(id)}"
         others = ", ".join(name for name, count in result.transitions.items() if count)
         hint = (
-            f"; they have those of {others}" if others and not result.transitions[machine] else ""
+            f"; they have those of {others}"
+            if others and not result.transitions.get(machine)
+            else ""
         )
         raise YarnsmError(f"these logs have no {machine} transition{of}{hint}")
     damage = [finding for finding in result.findings if finding.kind == "damaged-file"]

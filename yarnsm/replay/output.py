@@ -47,14 +47,17 @@ def _plain(value: Any) -> object:
 
 
 def as_text(
-    result: Result, shown: Collection[tuple[str, int]] = (), options: Options | None = None
+    result: Result,
+    shown: Collection[tuple[str, int]] = (),
+    options: Options | None = None,
+    noun: str = "application",
 ) -> Iterator[Line]:
     """A summary, then the findings, bar those at the files and lines already `shown`."""
     findings = [finding for finding in result.findings if (finding.file, finding.line) not in shown]
     options = options or Options()
-    yield from (Line(printable(text)) for text in _summary(result, bool(options.selection)))
+    yield from (Line(printable(text)) for text in _summary(result, bool(options.selection), noun))
     for section in (
-        _failures(result.failures),
+        _failures(result.failures, noun),
         _stuck(result, options.stuck_after),
         _delays(result),
         _findings(findings),
@@ -74,7 +77,7 @@ def passed_over(inputs: Sequence[Input]) -> Iterator[str]:
         yield f"{counted(more, 'more file')}; see --json"
 
 
-def _summary(result: Result, filtered: bool) -> Iterator[str]:
+def _summary(result: Result, filtered: bool, noun: str) -> Iterator[str]:
     read = [entry for entry in result.inputs if not entry.skipped]
     total = counted(sum(result.transitions.values()), "transition")
     verdict = f"{counted(len(result.errors), 'error')}, {counted(len(result.warnings), 'warning')}"
@@ -82,21 +85,24 @@ def _summary(result: Result, filtered: bool) -> Iterator[str]:
     yield f"Checked {total} in {counted(len(read), 'file')}: {verdict}{scope}."
     tables = dict.fromkeys(label for entry in read for label in entry.checked_against)
     yield f"  against       {'; '.join(tables)}"
-    if counts := [f"{count:,} {name}" for name, count in result.transitions.items() if count]:
+    counts = [f"{count:,} {name}" for name, count in result.transitions.items() if count]
+    if counts and noun != "job":  # its user need not know of the tables beneath
         yield f"  transitions   {', '.join(counts)}"
     if outcomes := Counter(map(_outcome, result.applications)).most_common():
-        yield f"  applications  {', '.join(f'{count:,} {name}' for name, count in outcomes)}"
+        yield f"  {plural(noun):14}{', '.join(f'{count:,} {name}' for name, count in outcomes)}"
     elif filtered:
-        yield "  applications  none that the filters select"
+        yield f"  {plural(noun):14}none that the filters select"
     yield from (f"  passed over   {text}" for text in passed_over(result.inputs))
 
 
-def _failures(groups: Sequence[Failures]) -> Iterator[Line]:
+def _failures(groups: Sequence[Failures], noun: str) -> Iterator[Line]:
     if groups:
         yield Line("Failures by cause (for more: yarnsm explain ID PATH...)", "heading")
     for group in groups:
         nouns = Counter(_NOUNS.get(id.partition("_")[0], "node") for id in group.ids)
-        counts = ", ".join(counted(count, noun) for noun, count in nouns.items())
+        if noun != "application":
+            nouns = Counter({noun: len(group.ids)})
+        counts = ", ".join(counted(count, name) for name, count in nouns.items())
         such_as = "such as " if len(group.ids) > 1 else ""
         yield Line(f"  {group.kind}: {counts}, {such_as}{group.ids[0]}")
         yield Line(f"    {group.example.summary}", prose=True)
@@ -139,4 +145,8 @@ def _outcome(application: Application) -> str:
 
 
 def counted(number: int, noun: str) -> str:
-    return {0: f"no {noun}s", 1: f"1 {noun}"}.get(number, f"{number:,} {noun}s")
+    return f"1 {noun}" if number == 1 else f"{f'{number:,}' if number else 'no'} {plural(noun)}"
+
+
+def plural(noun: str) -> str:
+    return "entities" if noun == "entity" else f"{noun}s"

@@ -16,6 +16,7 @@ SEVERITIES: Mapping[str, Severity] = {
     "invalid-event": "error",
     "rerun-difference": "error",
     "gap": "warning",
+    "automatic-move": "warning",
     "cut-off": "warning",
     "attempt-mismatch": "warning",
     "outlived": "warning",

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Iterator
 from functools import cache
 from typing import NamedTuple
 
@@ -17,8 +17,12 @@ class Fault(NamedTuple):
 
 
 class Rules:
-    def __init__(self, table: Table) -> None:
+    """What one table allows. With a `start`, it is a user's own, whose logs are held to more."""
+
+    def __init__(self, table: Table, start: frozenset[str] = frozenset()) -> None:
         self.table = table
+        self.start = start
+        """Where an entity is before its first event. YARN's logs may begin anywhere."""
         self.moves: set[tuple[str, str | None, str]] = set()
         """Every (source, event, target), and each again with no event."""
         self._targets: dict[tuple[str, str | None], set[str]] = defaultdict(set)
@@ -26,6 +30,27 @@ class Rules:
             for event in (name, None):
                 self.moves.add((source, event, target))
                 self._targets[source, event].add(target)
+
+    def has_state(self, name: str) -> bool:
+        return name in self.table.states
+
+    def has_event(self, name: str) -> bool:
+        return name in self.table.events
+
+    def named(self, text: str) -> frozenset[str]:
+        """Return the states that a log's text means, if it is spelt as the table has it."""
+        return frozenset([text] if self.has_state(text) else [])
+
+    def arcs(self, event: str) -> Iterator[tuple[str, str]]:
+        """Yield every source and target of an event."""
+        return ((source, target) for source, name, target in self.table.triples if name == event)
+
+    def automatic_event(self, sources: Collection[str], targets: frozenset[str]) -> str | None:
+        """Return the `to_X` event that explains a move, in a stock machine that has them."""
+        return None
+
+    def can_reach(self, sources: Collection[str], targets: frozenset[str]) -> bool:
+        return bool(targets & self.reachable(sources))
 
     def targets(self, sources: Iterable[str], event: str | None = None) -> frozenset[str]:
         """Where the event, or any event, can lead from these states."""
@@ -45,7 +70,7 @@ class Rules:
         """What is wrong with a step that the table lacks, and what it has instead."""
         source = either(sources)
         step = f"{source} to {target}" if target else f"{event} in {source}"
-        if unknown := set(sources).difference(self.table.states):
+        if unknown := [state for state in sources if not self.has_state(state)]:
             return Fault("illegal-transition", f"{step} is illegal: {self.no_state(min(unknown))}")
         if target and target not in self.targets(sources):
             return Fault("illegal-transition", f"{step} is illegal; {self.ways_out(sources)}")

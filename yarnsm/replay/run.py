@@ -5,10 +5,8 @@ from __future__ import annotations
 import os
 from collections.abc import Callable, Iterable
 from functools import partial
-from typing import Any
 
 from yarnsm.errors import YarnsmError
-from yarnsm.machine import Chart
 from yarnsm.replay.bare.check import check_bare_log
 from yarnsm.replay.bare.rows import detect_rows
 from yarnsm.replay.daemon.check import check_daemon_logs
@@ -24,21 +22,33 @@ from yarnsm.replay.sources import Source, UnreadableError, discover
 Check = Callable[[Ledger], None]
 
 
+class EngineLog:
+    """Checks the files of engines' event logs together, since one may continue another."""
+
+    def __init__(self, *sources: Source) -> None:
+        self._sources = sources
+
+    def __call__(self, ledger: Ledger) -> None:
+        from yarnsm.replay.engine_log import check_engine_logs  # the engine is slow to import
+
+        check_engine_logs(self._sources, ledger)
+
+
 def replay(
     *paths: str | os.PathLike[str],
     hadoop: str | None = None,
     machine: str | None = None,
     view: str | None = None,
-    charts: Iterable[Chart[Any, Any]] = (),
+    charts: Iterable[object] = (),
     jobs: int | None = None,
     stuck_after: float = STUCK_AFTER,
 ) -> Result:
     """Check every transition in some files and folders; "-" is standard input.
 
     `hadoop` overrides the release that a log's banner names. `machine` and `view` say what a bare
-    event log is about, where its content does not. `charts` stand in for the charts that they
-    derive from. `jobs` limits the processes that read large logs; the default is one a core.
-    A wait of more than `stuck_after` seconds is a problem.
+    event log is about, where its content does not. `charts` are your own lifecycles, as Charts or
+    stock machines, or derived ones. `jobs` limits the processes that read large logs; the default
+    is one a core. A wait of more than `stuck_after` seconds is a problem.
 
     Raises YarnsmError if an argument is bad, or if nothing could be checked.
     """
@@ -54,7 +64,7 @@ def read_logs(paths: Iterable[str | os.PathLike[str]], options: Options) -> Ledg
         raise YarnsmError("name at least one file or folder")
     ledger = Ledger(options)
     with discover(paths, ledger.skip, ledger.damaged) as sources:
-        daemon_logs = []
+        daemon_logs, engine_logs = [], []
         for source in sources:
             try:
                 kind = recognise(source)
@@ -63,8 +73,12 @@ def read_logs(paths: Iterable[str | os.PathLike[str]], options: Options) -> Ledg
                 continue
             if isinstance(kind, Layout):
                 daemon_logs.append(Log(source, kind))
+            elif isinstance(kind, EngineLog):
+                engine_logs.append(source)
             else:
                 kind(ledger)
+        if engine_logs:
+            EngineLog(*engine_logs)(ledger)
         check_daemon_logs(daemon_logs, ledger)
     return ledger
 
@@ -74,9 +88,7 @@ def recognise(source: Source) -> Layout | Check:
     head = b""
     for head in source.heads():
         if has_engine_header(head):
-            from yarnsm.replay.engine_log import check_engine_log
-
-            return partial(check_engine_log, source)
+            return EngineLog(source)
         layout = detect_layout(head)
         # A shipper's JSON may well have an id and an event of its own.
         if layout.json and scan(head, source.name, layout).packed:

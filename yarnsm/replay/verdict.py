@@ -98,6 +98,9 @@ class Verdict:
         if self._judged:
             return
         self._judged, nodes = True, Nodes(self._cases)
+        for id, application in self._applications.items():
+            if application.cause and self.selects(id):
+                self._causes[id] = application.cause
         for id, case in self._cases.items():
             if self.selects(id):
                 self._causes.update(self._causes_in(Story(case, nodes)))

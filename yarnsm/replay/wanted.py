@@ -17,6 +17,7 @@ _MOST_LISTED = 8
 
 class Wanted:
     def __init__(self, text: str) -> None:
+        self._exactly = text
         self.text = text.strip().strip("\"',.")
         if not self.text:
             raise YarnsmError("name an application, an attempt, a container or a node")
@@ -27,6 +28,8 @@ class Wanted:
 
     def keeps(self, id: str) -> bool:
         """Whether an id may be the one, or of the same application."""
+        if id == self._exactly or self.text.lower() in id.lower():
+            return True
         owner = owner_of(id)
         if self._family:
             return owner.startswith(self._family) or self._part in id.lower()
@@ -36,10 +39,12 @@ class Wanted:
         return any(self._part in id.lower() for id in ids)
 
     def among(self, ids: Collection[str]) -> str:
-        if self.text in ids:
-            return self.text
+        for text in (self._exactly, self.text):
+            if text in ids:
+                return text
         whole = re.compile(rf"(?<![a-z\d]){re.escape(self._part)}(?![a-z\d])")
         found = [id for id in ids if self._part in id.lower()]
+        found = found or [id for id in ids if self.text.lower() in id.lower()]
         found = [id for id in found if whole.search(id.lower())] or found
         if not found:
             raise YarnsmError(printable(f"these logs don't mention {self.text}{_some(ids)}"))

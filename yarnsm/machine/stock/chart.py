@@ -72,11 +72,12 @@ class StockChart:
         return state in self._leaves
 
     def states_with(self, names: Collection[str]) -> frozenset[str]:
-        """Return the states in which all these are active; none if there are too many to list."""
+        """Return the states in which all these are active."""
         wanted = {outer for name in names for outer in self._lineage(name)}
         found = list(islice(self._combinations(self._children[None], wanted), MOST_COMBINATIONS))
         if len(found) == MOST_COMBINATIONS:
-            return frozenset()
+            what = f"{' + '.join(names)} stands for" if names else f"{self.name} has"
+            raise ChartError(f"{what} over {MOST_COMBINATIONS:,} combinations of parallel states")
         fitting = [
             leaves
             for leaves in found

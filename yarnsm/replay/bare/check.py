@@ -8,15 +8,17 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from itertools import chain
 
 from yarnsm.errors import YarnsmError
-from yarnsm.releases import MACHINES, machine_named
+from yarnsm.releases import MACHINES
 from yarnsm.replay.bare.clock import Clock
 from yarnsm.replay.bare.readings import Reading, readings_of
 from yarnsm.replay.bare.rows import BadRow, Row, RowReader
 from yarnsm.replay.ledger import Ledger
-from yarnsm.replay.result import Finding
+from yarnsm.replay.options import Options
+from yarnsm.replay.result import Application, Finding
 from yarnsm.replay.rules import either
 from yarnsm.replay.sources import Pipe, RefusedError, Source, UnreadableError
 
@@ -56,7 +58,7 @@ class _Contest:
         readings = self._eligible()
         fewest = min(readings, key=lambda reading: reading.strange_names)
         fitting = {r.machine for r in readings if r.strange_names == fewest.strange_names}
-        if len(self._machines) == len(MACHINES) and 2 * fewest.strange_names > fewest.names:
+        if self._machines is _ANY_MACHINE and 2 * fewest.strange_names > fewest.names:
             raise RefusedError(
                 "its states and events are not those of any machine; name one with --machine"
             )
@@ -64,7 +66,7 @@ class _Contest:
             fitting = {"nm-container"}  # the C_* states are the NodeManager's
         if "node" in fitting and self._all_addresses:
             fitting = {"node"}
-        if len(self._machines) == len(MACHINES) and len(fitting) > 1:
+        if self._machines is _ANY_MACHINE and len(fitting) > 1:
             raise RefusedError(f"its rows fit {either(fitting)}; say which with --machine")
         return min((r for r in readings if r.machine in fitting), key=_cost)
 
@@ -86,7 +88,9 @@ def check_bare_log(source: Source, read_rows: RowReader, ledger: Ledger) -> None
     problem, winners, line = None, [], 0
     try:
         try:
-            for row in _timed(read_rows(source.blocks()), source.name, ledger):
+            for row in _timed(
+                read_rows(source.blocks(), _own_names(ledger.options)), source.name, ledger
+            ):
                 line = row.line
                 if contest := _enter(row, contests, source.name, ledger):
                     _announce(contest, source, ledger)
@@ -126,7 +130,7 @@ def _enter(
 ) -> _Contest | None:
     if isinstance(row, Row):
         try:
-            machines = _machines(row, ledger.options.machine)
+            machines = _machines(row, ledger.options)
         except YarnsmError as error:
             row = BadRow(row.line, str(error))
         else:
@@ -138,11 +142,21 @@ def _enter(
     return None
 
 
-def _machines(row: Row, chosen: str | None) -> tuple[str, ...]:
+def _own_names(options: Options) -> set[str]:
+    """A user's state may be called "none", which elsewhere means an empty cell."""
+    tables = [options.charts[machine].table for machine in options.own_machines]
+    return {name.lower() for table in tables for name in (*table.states, *table.events)}
+
+
+def _machines(row: Row, options: Options) -> tuple[str, ...]:
     if row.machine is not None:
-        return (machine_named(row.machine),)
-    if chosen is not None:
-        return (chosen,)
+        # Beside a chart of one's own, a column called "machine" may well name a host.
+        with suppress(*[YarnsmError] * (options.machine in options.own_machines)):
+            return (options.machine_named(row.machine),)
+    if options.machine is not None:
+        return (options.machine,)
+    if options.own_machines:
+        return options.own_machines
     return next((found for id, found in _YARN_IDS.items() if id.fullmatch(row.id)), _ANY_MACHINE)
 
 
@@ -157,10 +171,14 @@ def _announce(contest: _Contest, source: Source, ledger: Ledger) -> None:
 def _commit(readings: Iterable[Reading], ledger: Ledger) -> None:
     for reading in readings:
         ledger.findings += reading.findings
-        ledger.transitions[reading.machine] += reading.transitions
+        machine = reading.machine
+        ledger.transitions[machine] = ledger.transitions.get(machine, 0) + reading.transitions
         for (before, event, after), count in reading.arcs.items():
             ledger.arcs[reading.machine, either(before), event, either(after)] += count
-        for id, state in reading.applications():
+        if machine not in MACHINES:
+            ledger.tables[machine] = reading.table
+            ledger.entities |= {id: Application(id, s, None) for id, s in reading.last_states()}
+        for id, state in reading.last_states() if machine == "app" else ():
             ledger.applications.settle(id, state)
         for id, history in reading.histories:
             ledger.begin(reading.machine, id, history)

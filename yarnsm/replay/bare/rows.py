@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import csv
 import re
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence, Set
 from contextlib import suppress
 from functools import partial
 from itertools import chain, islice
@@ -41,7 +41,8 @@ class BadRow(NamedTuple):
     reason: str
 
 
-RowReader = Callable[[Iterable[bytes]], Iterator[Row | BadRow]]
+RowReader = Callable[[Iterable[bytes], Set[str]], Iterator[Row | BadRow]]
+"""Takes the text, and the names in lower case that never mean an empty cell."""
 
 
 def detect_rows(head: bytes) -> RowReader | None:
@@ -73,10 +74,13 @@ def _header(line: str, delimiter: str) -> tuple[str, ...]:
     )
 
 
-def _csv_rows(blocks: Iterable[bytes], header_line: int, delimiter: str) -> Iterator[Row | BadRow]:
+def _csv_rows(
+    blocks: Iterable[bytes], own_names: Set[str], header_line: int, delimiter: str
+) -> Iterator[Row | BadRow]:
     lines = islice(_lines(blocks), header_line - 1, None)
     header = _header(next(lines), delimiter)
     columns, names = find_columns(header), [_text(name) for name in header]
+    blanks = _BLANKS - own_names
     for line, cells, finished in _csv_records(lines, header_line, delimiter):
         filled = [cell for cell in cells if cell]
         if cells == names or _RULE.fullmatch("".join(filled)):
@@ -86,7 +90,7 @@ def _csv_rows(blocks: Iterable[bytes], header_line: int, delimiter: str) -> Iter
         if any(cells[len(header) :]):
             yield BadRow(line, f"it has {len(cells)} cells, and the header has {len(header)}")
         else:
-            yield _row(line, columns, cells, finished)
+            yield _row(line, columns, cells, blanks, finished)
 
 
 def _csv_records(
@@ -114,13 +118,14 @@ def _csv_records(
         raise RefusedError(f"line {line} is not CSV: {error}") from error
 
 
-def _json_rows(blocks: Iterable[bytes]) -> Iterator[Row | BadRow]:
+def _json_rows(blocks: Iterable[bytes], own_names: Set[str]) -> Iterator[Row | BadRow]:
+    blanks = _BLANKS - own_names
     for line, record in json_objects(_lines(blocks)):
         if record is None:
             yield BadRow(line, "it is not a whole JSON object")
         else:
             cells = [_text(value) for value in record.values()]
-            yield _row(line, find_columns(tuple(record)), cells, finished=True)
+            yield _row(line, find_columns(tuple(record)), cells, blanks, finished=True)
 
 
 def _lines(blocks: Iterable[bytes]) -> Iterator[str]:
@@ -132,12 +137,12 @@ def _text(value: object) -> str:
 
 
 def _row(
-    line: int, columns: Mapping[str, int], cells: Sequence[str], finished: bool
+    line: int, columns: Mapping[str, int], cells: Sequence[str], blanks: Set[str], finished: bool
 ) -> Row | BadRow:
     given = {field: cells[index] for field, index in columns.items() if index < len(cells)}
     if not (id := given.pop("id", "")):
         return BadRow(line, "it has no id")
-    fields = {field: text for field, text in given.items() if text.lower() not in _BLANKS}
+    fields = {field: text for field, text in given.items() if text.lower() not in blanks}
     if not fields.keys() & {"event", "target"}:
         return BadRow(line, "it has no event, and no state that it goes to")
     return Row(line, id, **fields, finished=finished)

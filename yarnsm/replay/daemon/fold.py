@@ -282,7 +282,7 @@ class Fold:
     def _lane(self, machine: str) -> Lane:
         run = self._runs[machine]
         if (lane := run.lanes.get(machine)) is None:
-            if chart := self._ledger.options.charts.get(machine):
+            if chart := self._ledger.options.derived(machine):
                 rules, label = Rules(chart.table), f"your {machine} chart"
             else:
                 rules, label = release_rules(machine, run.version), describe_release(run.version)

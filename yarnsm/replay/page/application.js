@@ -25,7 +25,8 @@ function causeOf(app) {
   const findings = data.findings.filter(
     ({ id }) => id && (id === app.id || app.lanes?.some((lane) => lane.id === id)),
   );
-  const unknown = "No ResourceManager's log here says how this application stands.";
+  const log = NOUN === "application" ? "ResourceManager's log" : "line";
+  const unknown = `No ${log} here says how this ${NOUN} stands.`;
   const none = app.state ? "These logs show no cause of failure." : unknown;
   const told = cause
     ? [

@@ -12,6 +12,9 @@ from attrs import asdict
 
 from yarnsm.replay.ids import APP, attempt_of
 from yarnsm.replay.ledger import Ledger
+from yarnsm.replay.moves import counted_moves
+from yarnsm.replay.output import plural
+from yarnsm.replay.page.pictures import shown_machines
 from yarnsm.replay.page.selection import MOST_TIMELINES, Family, Selection
 from yarnsm.replay.printable import printable
 from yarnsm.replay.result import Application, Failures, Result
@@ -49,7 +52,8 @@ def describe(ledger: Ledger, result: Result, selection: Selection) -> Json:
     words = _Words()
     rows = [_row(app, selection.families.get(app.id), ledger, words) for app in listed]
     return {
-        "transitions": result.transitions,
+        "nouns": [ledger.noun, plural(ledger.noun)],
+        "transitions": {m: counted_moves(ledger, m).total() for m in shown_machines(ledger)},
         "arcs": _as_text([[*arc, count] for arc, count in ledger.arcs.most_common(MOST_ARCS)]),
         "outcomes": Counter(map(_outcome, everything)),
         "severities": Counter(finding.severity for finding in findings),
@@ -106,7 +110,8 @@ def _row(app: Application, family: Family | None, ledger: Ledger, words: _Words)
 def _lanes(family: Family, ledger: Ledger, words: _Words) -> list[Json]:
     """Each entity's steps, as [order, time, source, target, event, file, line]."""
     lives = [life for id in family.ids for life in ledger.histories.get(id, ())]
-    steps = timeline(life for life in lives if life.steps and life.steps[0].machine in _MACHINES)
+    machines = {*_MACHINES, *ledger.tables}
+    steps = timeline(life for life in lives if life.steps and life.steps[0].machine in machines)
     lanes = defaultdict(list)
     for order, step in enumerate(steps):
         names = step.source, step.target, step.event, step.file

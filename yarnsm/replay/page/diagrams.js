@@ -8,7 +8,7 @@ function picture(kind, machine) {
 /** A lane's machine, with the states and arrows that it went through lit. */
 function litPicture({ machine, steps }) {
   const figure = picture("path", machine);
-  const visited = new Set(steps.flatMap((step) => [step.source, step.target]));
+  const visited = new Set(steps.flatMap((step) => [step.source, step.target]).flatMap((state) => state.split(" + ")));
   for (const box of figure.querySelectorAll("[data-state]")) {
     box.classList.toggle("lit", visited.has(box.dataset.state));
   }

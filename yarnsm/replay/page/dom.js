@@ -2,6 +2,9 @@
 
 const data = JSON.parse(document.getElementById("data").textContent);
 
+const [NOUN, NOUNS] = data.nouns;
+const capitalised = (word) => word[0].toUpperCase() + word.slice(1);
+
 /** An element, from "tag.class.class", its attributes and on... listeners, and its children. */
 function el(selector, attributes = {}, ...children) {
   const [tag, ...classes] = selector.split(".");

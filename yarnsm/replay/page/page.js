@@ -8,7 +8,7 @@ function showSummary() {
   const figure = (count = 0, label, tone) =>
     el(`div.figure${count && tone ? `.${tone}` : ""}`, {}, el("b", {}, number(count)), label);
   section("summary").append(
-    figure(sum(Object.values(outcomes)), "Applications"),
+    figure(sum(Object.values(outcomes)), capitalised(NOUNS)),
     figure(outcomes.FAILED, "Failed", "bad"),
     figure(outcomes.KILLED, "Killed", "warn"),
     figure(sum(Object.values(data.transitions)), "Transitions"),
@@ -70,6 +70,9 @@ function applicationColumns() {
 
 function showApplications(card) {
   const { applications } = data;
+  for (const title of [card.querySelector("h2"), document.querySelector('nav [href="#applications"]')]) {
+    title.textContent = capitalised(NOUNS);
+  }
   if (!applications.length) {
     card.firstChild.append(el("span.muted", {}, "None."));
     return;
@@ -80,7 +83,7 @@ function showApplications(card) {
     line.setAttribute("aria-current", app === current);
     line.addEventListener("click", () => (location.hash = link(app)));
   };
-  const empty = "No application matches.";
+  const empty = `No ${NOUN} matches.`;
   const table = new Table(applicationColumns(), { pageSize: 10, empty, decorate });
   const texts = applications.map((a) =>
     searchable(a.id, a.name, a.user, a.queue, a.state, a.outcome, a.cause?.kind, a.cause?.summary),
@@ -100,7 +103,7 @@ function showApplications(card) {
   const causes = grouped((app) => app.cause?.kind);
   card.firstChild.append(
     chips("Outcome", "All", grouped((app) => app.outcome), "outcome"),
-    searchBox("Search applications", filterBy("matches")),
+    searchBox(`Search ${NOUNS}`, filterBy("matches")),
   );
   if (causes.length && applications.length > table.pageSize) {
     card.append(el("div.filters", {}, chips("Cause", "Any cause or none", causes, "cause")));

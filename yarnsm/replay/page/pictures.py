@@ -4,22 +4,29 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Iterator
+from html import escape
 
 from attrs import evolve
 
 from yarnsm.diagrams import compose, overlay, svg
 from yarnsm.diagrams.fitting import best_fit, outline
+from yarnsm.diagrams.subject import Drawable
 from yarnsm.releases import MACHINES
-from yarnsm.replay.ledger import Ledger
+from yarnsm.replay.ledger import JOB, Ledger
 from yarnsm.replay.moves import counted_moves, releases_used
+
+
+def shown_machines(ledger: Ledger) -> list[str]:
+    """Return the machines that the page speaks of. A plain job's user need not know of YARN's."""
+    return [*([] if ledger.noun == JOB else MACHINES), *ledger.tables]
 
 
 def templates(ledger: Ledger) -> Iterator[str]:
     """For each machine that moved, a `template` element of each kind."""
-    for machine in MACHINES:
+    for machine in shown_machines(ledger):
         if not (counts := counted_moves(ledger, machine)):
             continue
-        chart = ledger.options.charts.get(machine, machine)
+        chart: Drawable = ledger.tables.get(machine) or ledger.options.derived(machine) or machine
         whole = compose.draw(best_fit(chart, counts, releases_used(ledger)))
         events = defaultdict(set)
         for name, source, event, target in ledger.arcs:
@@ -33,4 +40,4 @@ def templates(ledger: Ledger) -> Iterator[str]:
         }
         for kind, drawing in drawings.items():
             picture = svg.write(evolve(drawing, key=()))
-            yield f'<template id="{kind}-{machine}">{picture}</template>'
+            yield f'<template id="{kind}-{escape(machine)}">{picture}</template>'

@@ -56,7 +56,8 @@ function axisOf(steps) {
 function laneName({ id, machine }) {
   const serial = id.match(/^(?:appattempt|container)_.*_0*(\d+)$/)?.[1] ?? id;
   const names = { app: "Application", attempt: `Attempt ${serial}` };
-  return names[machine] ?? `Container ${serial}`;
+  const isContainer = machine === "container" || machine === "nm-container";
+  return isContainer ? `Container ${serial}` : Object.hasOwn(names, machine) ? names[machine] : capitalised(machine);
 }
 
 function marks(lane, axis) {
@@ -89,7 +90,7 @@ function timeline(lanes, choose) {
       choose(lane);
     };
     return el(
-      `button.lane.of-${lane.machine}${paired ? ".paired" : ""}`,
+      `button.lane.of-${lane.machine.replace(/[^\w-]/g, "-")}${paired ? ".paired" : ""}`,
       { "aria-pressed": n === 0, "aria-label": `${lane.id}, ${lane.machine}`, onclick },
       el("span.name", { title: lane.id }, name),
       el("span.track", {}, marks(lane, axis)),

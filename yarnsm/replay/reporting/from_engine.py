@@ -2,22 +2,24 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
 from datetime import timedelta, timezone
 from types import SimpleNamespace
 from typing import Any, cast
 
 from yarnsm import reports
-from yarnsm.engine import Engine
-from yarnsm.engine.eventlog import Header, RecordedInput, RecordedStep, is_header, read_line
+from yarnsm.engine.eventlog import Header, RecordedInput, RecordedStep
 from yarnsm.engine.rerun import Rerun
 from yarnsm.errors import YarnsmError
 from yarnsm.lifecycles.context import View
+from yarnsm.machine import Chart
 from yarnsm.records import ApplicationAttemptId, ApplicationId, ContainerId, NodeId
-from yarnsm.replay.engine_lines import engine_lines, has_engine_header
+from yarnsm.replay.engine_entries import entries, in_order
+from yarnsm.replay.engine_lines import has_engine_header
 from yarnsm.replay.reporting.moment import milliseconds
 from yarnsm.replay.reporting.request import Answer, Report, Request
-from yarnsm.replay.sources import Source, UnreadableError
+from yarnsm.replay.sources import RefusedError, Source, UnreadableError
 
 _MACHINES: Mapping[type, Sequence[str]] = {
     ApplicationId: ["app"],
@@ -37,9 +39,8 @@ def is_engine_log(source: Source) -> bool:
 
 
 def from_engine_logs(request: Request, sources: Iterable[Source]) -> Answer | None:
-    parts = [part for source in sources for part in _parts(source, request)]
-    parts.sort(key=lambda part: part.engine.now)
-    machines = _MACHINES.get(type(request.id), ())
+    parts = sorted(_parts(sources, request), key=lambda part: part.engine.now)
+    machines = _MACHINES.get(type(request.id), ["app"])  # text may be a job's own id
     for machine in reversed(machines) if request.status else machines:
         # Each restart has an engine of its own, and the last that knew the entity knows best.
         for part in reversed(parts):
@@ -61,51 +62,48 @@ def _build(entity: Any, view: View, request: Request) -> Report:
     return reports.container_status(entity)
 
 
-def _parts(source: Source, request: Request) -> Iterator[_Part]:
-    part = None
-    for line, entry in _entries(source):
-        if isinstance(entry, Header):
+def _parts(sources: Iterable[Source], request: Request) -> list[_Part]:
+    parts: list[_Part] = []
+    for source in in_order(sources):
+        part, line = None, 0
+        try:
+            for line, _, entry in entries(source):
+                if isinstance(entry, Header) and entry.continues:
+                    part = next((each for each in parts if each.position == entry.continues), None)
+                    for earlier in () if part else parts:
+                        earlier.doubt(f"{source.name}:{line}: lines before this one are missing")
+                elif isinstance(entry, Header):
+                    parts.append(part := _Part(entry, request))
+                elif part and (problem := entry if isinstance(entry, str) else part.feed(entry)):
+                    part.doubt(f"{source.name}:{line}: the report may not be exact: {problem}")
+        except RefusedError as error:
+            raise YarnsmError(f"{source.name}: {error}") from error
+        except UnreadableError as error:
             if part:
-                yield part.finish()
-            part = _Part(entry, request)
-        elif part and (problem := entry if isinstance(entry, str) else part.feed(entry)):
-            part.doubt(f"{source.name}:{line}: the report may not be exact: {problem}")
-    if part:
-        yield part.finish()
-
-
-def _entries(source: Source) -> Iterator[tuple[int, Header | RecordedInput | RecordedStep | str]]:
-    """Each line's entry, or why it can't be read."""
-    line = 0
-    try:
-        for line, text in engine_lines(source):
-            try:
-                yield line, read_line(text)
-            except (YarnsmError, TypeError, ValueError) as error:  # Settings checks its own fields
-                if is_header(text) and text.endswith("}"):
-                    raise YarnsmError(f"{source.name}: line {line}: {error}") from error
-                yield line, str(error)
-    except UnreadableError as error:
-        yield line + 1, str(error)
+                part.doubt(f"{source.name}:{line + 1}: the report may not be exact: {error}")
+    return [part.finish() for part in parts]
 
 
 class _Part:
     """What one engine wrote, run again as far as the moment."""
 
     def __init__(self, header: Header, request: Request) -> None:
-        self._rerun = Rerun(header, request.charts)
+        self._rerun = Rerun(header, [c for c in request.charts if isinstance(c, Chart)])
         self.engine = self._rerun.engine
         self.seen: dict[str, Any] = {}
         """The entity in each machine, kept since an engine forgets what ended long ago."""
         self.doubts: list[str] = []
         zone = timezone(timedelta(minutes=header.settings.utc_offset_minutes))
         self._until = milliseconds(request.at, zone)
-        self._id = request.id
-        self._entities = _entities(self.engine)
-        self._machines = _MACHINES.get(type(request.id), ())
+        self._id: object = request.id
+        self._job = request.text
+        self._entities = self.engine.entities
+        self._machines: Sequence[str] = _MACHINES.get(type(request.id), ())
         self._stopped = False
+        self.position = 0, 0
 
     def feed(self, entry: RecordedInput | RecordedStep) -> str | None:
+        self.position = self.position[0] + 1, entry.time
         if self._stopped:
             return None
         if (
@@ -117,6 +115,9 @@ class _Part:
                 self.finish()
             self._stopped = True
             return None
+        if isinstance(entry, RecordedInput) and entry.data.get("job") == self._job:
+            with suppress(YarnsmError):  # running it says what is wrong with it
+                self._id, self._machines = entry.load(self.engine.charts).id, ["app"]
         difference = self._rerun.feed(entry)
         self._look()
         return difference
@@ -141,13 +142,3 @@ class _Part:
         for machine in self._machines:
             if (entity := self._entities[machine].get(self._id)) is not None:
                 self.seen[machine] = entity
-
-
-def _entities(engine: Engine) -> Mapping[str, Mapping[Any, Any]]:
-    return {
-        "app": engine.apps,
-        "attempt": engine.attempts,
-        "container": engine.containers,
-        "nm-container": engine.nm_containers,
-        "node": engine.nodes,
-    }

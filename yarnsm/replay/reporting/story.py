@@ -24,7 +24,7 @@ class Story:
     def __init__(self, ledger: Ledger, application: str | None, at: datetime | None) -> None:
         self.ledger = ledger
         self.at = at
-        self._charts = {**CHARTS, **ledger.options.charts}
+        self._charts = {name: ledger.options.derived(name) or CHARTS[name] for name in CHARTS}
         self._zone = self._zone_shown_by(application) if application else None
 
     def steps(self, id: str, machine: str) -> list[Transition]:

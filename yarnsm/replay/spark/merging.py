@@ -33,8 +33,9 @@ def merge(outcomes: Sequence[Outcome]) -> Result:
     ledger.findings = findings + passed_lines([view.passed for view in overviews])
     applications = chain.from_iterable(result.applications for result in results)
     stuck = chain.from_iterable(result.stuck for result in results)
+    machines = dict.fromkeys(machine for result in results for machine in result.transitions)
     return Result(
-        transitions={m: sum(r.transitions[m] for r in results) for m in results[0].transitions},
+        transitions={m: sum(r.transitions.get(m, 0) for r in results) for m in machines},
         findings=tuple(ledger.all_findings(ledger.verdict())),
         applications=tuple(sorted(applications, key=lambda application: seen[application.id])),
         inputs=tuple(ledger.inputs),
