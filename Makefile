@@ -9,6 +9,7 @@ OLDEST_PYTHON ?= /usr/bin/python3
 # The quick tests leave out long runs of seeds or scenarios, and what mostly runs other programs.
 SLOW := $(addprefix tests/,test_benchmarks.py test_docs.py cli/test_simulate.py \
 	conformance/test_scenarios.py diagrams/test_mermaid.py hosting/test_crashes.py \
+	jobs/test_crashes.py \
 	lifecycles/test_random_events.py machine/test_typing.py replay/fuzz \
 	replay/page/test_browser.py replay/spark simulation/test_invariants.py \
 	simulation/test_known_races.py simulation/test_runs.py)

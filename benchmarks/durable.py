@@ -53,8 +53,9 @@ def store_pragmas() -> dict[str, object]:
     """Asked of a live store, so that the peer can't fall out of step with it."""
     with tempfile.TemporaryDirectory() as folder, closing(SQLiteStore(Path(folder, "db"))) as store:
         store.open()
-        assert store._db is not None
-        return {name: store._db.execute(f"PRAGMA {name}").fetchone()[0] for name in _PRAGMAS}
+        db = store._file.connection
+        assert db is not None
+        return {name: db.execute(f"PRAGMA {name}").fetchone()[0] for name in _PRAGMAS}
 
 
 def submit(path: Path, count: int, clients: int) -> float:

@@ -14,7 +14,17 @@ from benchmarks.figures import Figure
 from benchmarks.measuring import cores, in_a_new_process, keep_to_cores, timed
 from yarnsm import __version__
 
-NAMES = ("events", "hadoop", "scale", "million", "durable", "replay", "replay-scale", "startup")
+NAMES = (
+    "events",
+    "hadoop",
+    "scale",
+    "million",
+    "durable",
+    "jobs",
+    "replay",
+    "replay-scale",
+    "startup",
+)
 
 
 @click.command(context_settings={"help_option_names": ["-h", "--help"]}, epilog=", ".join(NAMES))

@@ -7,12 +7,12 @@ from contextlib import closing
 
 import pytest
 
-from benchmarks import contenders, durable, events, million, replay, suite
+from benchmarks import contenders, durable, events, jobs, million, replay, suite
 from benchmarks.big_log import BigLog
 from benchmarks.cluster import BusyCluster, Shape, busy_cluster
 from benchmarks.errors import MissingError, WorkNotDoneError
 from benchmarks.figures import Figure
-from yarnsm import ResourceManager, container
+from yarnsm import Jobs, ResourceManager, container
 from yarnsm.hosting import SQLiteStore
 
 SMALL = Shape(nodes=20, per_second=10)
@@ -123,3 +123,12 @@ def test_missing_peers_are_named_and_the_rest_are_measured(monkeypatch, capsys):
 def test_missing_real_logs_are_named(tmp_path):
     with pytest.raises(MissingError, match="real ResourceManager logs"):
         BigLog(1, tmp_path)
+
+
+def test_the_job_services_do_the_same_work_and_the_big_store_is_whole(tmp_path):
+    for service in (Jobs(), *(make() for make in jobs.PEERS.values())):
+        assert jobs.serve(service, 20) > 0
+    jobs.fill(tmp_path / "big.db", 30)
+    with Jobs(tmp_path / "big.db") as big:
+        assert [len(job.runs) for job in big.in_state("FINISHED")] == [1] * 30
+    assert jobs.raw_commits(tmp_path / "big.db", tmp_path / "raw.db") > 0

@@ -16,11 +16,11 @@ from tests.replay.logs import (
     said,
     summary,
 )
+from yarnsm._text import in_words
 from yarnsm.replay import Delay, replay
 from yarnsm.replay.daemon import fold
 from yarnsm.replay.options import Options
 from yarnsm.replay.run import read_logs
-from yarnsm._text import in_words
 
 ACCEPTED = moves("app", "NEW NEW_SAVING SUBMITTED ACCEPTED")
 SUCCEEDS = moves("app", "RUNNING FINISHED") + summary("FINISHED", "SUCCEEDED")

@@ -19,6 +19,8 @@ from yarnsm.hosting.logfile import AppendedFile
 from yarnsm.machine.stock import machine_of
 from yarnsm.machine.stock.structure import own_name, state_name
 
+_lock = threading.RLock()  # not a recorder's own, so that its machine can still be pickled
+
 
 @define
 class _Trigger:
@@ -48,7 +50,6 @@ class Recorder:
         self._id_of = attrgetter(id) if isinstance(id, str) else id or self._default_id
         self._made_up: dict[int, str] = {}
         self._under_way: dict[int, list[_Trigger]] = {}
-        self._lock = threading.RLock()
         self._stopped = False
         for model in self._machine.models[:1]:
             self._id_of(model)  # so that a wrong `id` fails here
@@ -70,7 +71,7 @@ class Recorder:
         # A `may_` question comes with an event that has no transitions.
         if not self._stopped and data.event is not None and data.event.transitions:
             try:
-                with self._lock:
+                with _lock:
                     self._follow(data, over=functions is self._machine.finalize_event)
             except Exception as error:  # the machine must run as it would unrecorded
                 log.error("A transition was not recorded: %s", escape(repr(error)))

@@ -5,7 +5,7 @@ Each rule takes the derived chart and the one that it came from, and yields what
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from typing import TYPE_CHECKING, Any
 
 from yarnsm.machine.model import Event, State
@@ -52,19 +52,25 @@ def takes_throughout(event: type[Event[Any]]) -> Rule:
     """Require that no state loses `event`, unless the entity is ending there anyway."""
 
     def rule(chart: Chart[Any, Any], base: Chart[Any, Any]) -> Iterator[str]:
-        for state in losing(chart, base, chart.states, event):
+        before_it = chart.reached([chart.initial], lambda row: event not in row.events)
+        for state in losing(chart, base, before_it, event):
             yield f"{state} does not handle {event.name}, whose sender would wait for ever"
 
     return rule
 
 
 def losing(
-    chart: Chart[Any, Any], base: Chart[Any, Any], among: Iterable[State], event: type[Event[Any]]
+    chart: Chart[Any, Any], base: Chart[Any, Any], among: Collection[State], event: type[Event[Any]]
 ) -> Iterator[State]:
-    """Yield the states that don't handle an event, but may lead to one where it used to matter."""
+    """Yield the states that don't handle an event, but stand among those where it matters."""
     matters = {s for s in base.states if any(row.target for row in base.rows_for(s, event))}
-    for state in among:
+    shown = {base.shows(state) for state in matters} - {None}
+    for state in (each for each in chart.states if each in among):
         handled = any(row.kind is ArcKind.HANDLED for row in chart.rows_for(state, event))
         was_needed = state in matters or state not in base.states
-        if was_needed and not handled and chart.reached([state]) & matters:
+        if (
+            was_needed
+            and not handled
+            and (chart.shows(state) in shown or chart.reached([state]) & matters)
+        ):
             yield state

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from itertools import chain
 
 from yarnsm.errors import YarnsmError
@@ -175,9 +175,11 @@ class Ledger:
         )
 
     def verdict(self) -> Verdict:
-        return Verdict(
-            chain(self.applications.results(), self.entities.values()), self.cases, self.options
-        )
+        return Verdict(self.listed(), self.cases, self.options)
+
+    def listed(self) -> Iterator[Application]:
+        """Yield the applications, then the plain jobs and the entities of users' own machines."""
+        return chain(self.applications.results(), self.entities.values())
 
     def all_findings(self, verdict: Verdict) -> list[Finding]:
         """With those that only the end of the logs can tell, in the order of their lines."""

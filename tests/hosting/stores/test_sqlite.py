@@ -87,14 +87,16 @@ def test_a_resource_manager_recovers_from_version_1(path):
         assert rm.report(live.application_id).state == "KILLED"  # its deadline survived
 
 
-def test_todays_format_is_still_version_1(path, tmp_path):
+def test_version_1_is_migrated_to_todays_layout(path, tmp_path):
     def layout(file):
         with closing(sqlite3.connect(file)) as db:
             queries = "PRAGMA user_version", "SELECT sql FROM sqlite_master"
             return [db.execute(query).fetchall() for query in queries]
 
     sample.fill(SQLiteStore(tmp_path / "new.db"))
-    assert layout(tmp_path / "new.db") == layout(path)
+    before = snapshot_of(path).applications
+    assert layout(tmp_path / "new.db") == layout(path) == layout(VERSION_1.with_name("store-2.db"))
+    assert snapshot_of(path).applications == before
 
 
 @posix
@@ -126,8 +128,8 @@ def test_a_second_writer_is_refused_here_and_in_another_process(path):
 
 
 def test_a_newer_format_is_refused(path):
-    edit(path, "PRAGMA user_version = 2")
-    assert_refused(path, "format version 2.*upgrade")
+    edit(path, "PRAGMA user_version = 3")
+    assert_refused(path, "format version 3.*upgrade")
 
 
 @pytest.mark.parametrize("data", [b"\n", b"name,state\n" * 500, bytes(8192)], ids=len)

@@ -1,4 +1,5 @@
 import csv
+import re
 from importlib import resources
 from pathlib import Path
 
@@ -122,3 +123,15 @@ def test_more_than_ten_thousand_applications(visit):
     assert tab.locator("*").count() < 1000
     tab.get_by_label("Search applications").fill("_9999")
     assert listed(tab) == [ids[9998]]
+
+
+def test_a_jobs_log_is_shown_in_the_words_of_a_job(visit):
+    tab = visit(Path(__file__).parents[2] / "jobs/formats/events-2.jsonl", fragment="#id=fails")
+    assert listed(tab)[:2] == ["nightly/ü 1", "fails"]
+    assert "each exited with code 7" in tab.inner_text(".cause")
+    assert (texts(tab, ".lane"), lit_states(tab)) == (
+        ["Job"],
+        {"NEW", "ACCEPTED", "RUNNING", "FAILED"},
+    )
+    said = tab.inner_text("body").replace(tab.inner_text(".evidence"), "")
+    assert not re.search("application|attempt|container", said, re.IGNORECASE)

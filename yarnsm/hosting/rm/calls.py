@@ -83,6 +83,7 @@ class Calls:
         with self.lock:
             self._stopped = True
             abandoned = self._watch.abandon()
+            self._driver.end()  # a last try at lines that the event log could not take
         self._writer.close()
         for future in abandoned:
             if future.set_running_or_notify_cancel():

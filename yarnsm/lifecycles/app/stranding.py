@@ -7,7 +7,12 @@ from typing import Any
 
 from yarnsm.lifecycles.app import actions
 from yarnsm.lifecycles.app.entity import State
-from yarnsm.lifecycles.app.events import AttemptFailed, AttemptFinished, AttemptKilled
+from yarnsm.lifecycles.app.events import (
+    AttemptFailed,
+    AttemptFinished,
+    AttemptKilled,
+    AttemptUnregistered,
+)
 from yarnsm.machine import Chart, Row
 from yarnsm.machine.stranding import losing
 
@@ -27,10 +32,12 @@ def follows_its_attempt(chart: Chart[Any, Any], base: Chart[Any, Any]) -> Iterat
         return row.action in _STARTS_ATTEMPT | own - {None} or row.target is State.ACCEPTED
 
     started = [row.target for row in rows if row.target and row.action in _STARTS_ATTEMPT]
-    live = chart.reached([State.ACCEPTED, *started], lambda row: not ends(row))
-    new = [state for state in chart.states if state not in base.states]
+    live = chart.reached(
+        [State.ACCEPTED, *started],
+        lambda row: not ends(row) and AttemptUnregistered not in row.events,
+    )
     for event in (AttemptFailed, AttemptFinished):
-        for state in losing(chart, base, [state for state in new if state in live], event):
+        for state in losing(chart, base, live.difference(base.states), event):
             yield (
                 f"{state} does not handle {event.name}, so an application whose attempt ends "
                 "there would wait for it for ever, in KILLING if it is killed"

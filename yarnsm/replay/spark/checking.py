@@ -98,7 +98,7 @@ class Plan:
         if share.number == 0:
             for _, file in reopened(other.text for other in self.others):
                 check_unless_daemon_log(file, ledger)
-            ledger.first_seen |= {app.id: IN_AN_EVENT_LOG for app in ledger.applications.results()}
+            ledger.first_seen |= {app.id: IN_AN_EVENT_LOG for app in ledger.listed()}
         else:
             ledger.inputs += [entry for other in self.others for entry in other.inputs]
         reader = ShareReader(self.logs, ledger, share)

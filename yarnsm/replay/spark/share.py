@@ -104,7 +104,7 @@ class ShareLedger(Ledger):
             self.passed.add(kind, file, line, message)
 
     def verdict(self) -> Verdict:
-        verdict = _ShareVerdict(self.applications.results(), self.cases, self.options)
+        verdict = _ShareVerdict(self.listed(), self.cases, self.options)
         verdict.share = self._share
         return verdict
 

@@ -1,0 +1,42 @@
+import json
+import os
+import subprocess
+import sys
+from collections import Counter
+from pathlib import Path
+
+import pytest
+
+from yarnsm.replay import replay
+
+ENDINGS = {"FINISHED", "FAILED", "KILLED"}
+
+
+def lines(name):
+    return [json.loads(line) for line in Path(name).read_text().splitlines()]
+
+
+@pytest.mark.skipif(not hasattr(os, "fork"), reason="needs fork and SIGKILL")
+def test_200_kills_lose_no_job_or_exit_code_and_none_ends_twice():
+    subprocess.run([sys.executable, Path(__file__).parent / "crashing.py", ".", "200"], check=True)
+    diary = lines("diary")
+    last = {entry["id"]: entry for entry in diary if entry.get("last")}
+    assert len(last) > 200
+    assert {entry["state"] for entry in last.values()} == ENDINGS
+    for told in diary:
+        final = last[told["id"]]
+        assert len(final["runs"]) >= len(told["runs"])
+        for (host, code), (final_host, final_code) in zip(
+            told["runs"], final["runs"], strict=False
+        ):
+            assert (host, code) in [(final_host, final_code), (final_host, None)]
+        if told["state"] in ENDINGS:
+            assert (told["state"], told["runs"]) == (final["state"], final["runs"])
+    steps = [step for step in lines("events.jsonl") if step.get("machine") == "app"]
+    endings = Counter(
+        step["id"] for step in steps if step.get("to") in ENDINGS - {step.get("from")}
+    )
+    assert set(endings.values()) == {1}
+    result = replay("events.jsonl")
+    assert result.findings == ()
+    assert all(last[job.id]["state"] == job.state for job in result.applications if job.finish_time)

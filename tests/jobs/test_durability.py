@@ -1,0 +1,125 @@
+import gc
+import shutil
+import sqlite3
+from contextlib import closing
+from pathlib import Path
+
+import pytest
+
+from tests.jobs import sample
+from yarnsm import Jobs, ResourceManager
+from yarnsm.hosting import SQLiteStore, StoreError, VirtualClock
+from yarnsm.jobs import JobError
+from yarnsm.jobs.entry import Entry
+from yarnsm.jobs.sqlite import SQLiteJobStore
+from yarnsm.replay import replay
+
+FORMATS = Path(__file__).parent / "formats"
+
+
+def test_a_restart_changes_nothing(clock):
+    with Jobs("jobs.db", clock=clock) as jobs:
+        sample.fill(jobs, clock)
+        before = sample.facts(jobs), jobs.running(), jobs.stopping(), jobs.waiting()
+    with Jobs("jobs.db", clock=clock) as jobs:
+        assert (sample.facts(jobs), jobs.running(), jobs.stopping(), jobs.waiting()) == before
+        [run] = jobs.running()
+        run.finish(0)
+        assert jobs["runs"].report().final_status == "SUCCEEDED"
+
+
+def test_version_1_is_read_whole(clock):
+    expected = Jobs(clock=clock)
+    sample.fill(expected, clock)
+    with Jobs(shutil.copy(FORMATS / "jobs-1.db", "jobs.db"), clock=clock) as jobs:
+        assert sample.facts(jobs) == sample.facts(expected)
+        assert [run.exit_code for run in jobs["nightly/ü 1"].runs] == [3, None, 0]
+        assert [run.job.id for run in jobs.stopping()] == ["killed"]
+
+
+def test_timers_count_the_time_that_the_host_was_down(clock):
+    with Jobs("jobs.db", clock=clock) as jobs:
+        jobs.submit("job", timeout=100)
+        jobs.submit("run", run_timeout=10)
+        jobs.submit("retry", max_attempts=2, backoff=70)
+        jobs.start("run")
+        jobs.start("retry").finish(1)
+    with Jobs("jobs.db", clock=(later := VirtualClock(clock.now() + 60_000))) as jobs:
+        assert (jobs["run"].state, jobs["run"].runs[0].finish_time) == (
+            "FAILED",
+            clock.now() + 10_000,
+        )
+        assert (jobs.tick(), [job.id for job in jobs.waiting()]) == (10, ["job"])
+        later.advance(40_000)
+        assert (jobs["job"].state, [job.id for job in jobs.waiting()]) == ("KILLED", ["retry"])
+
+
+def test_finished_jobs_leave_memory():
+    def entries():
+        gc.collect()
+        return sum(type(each) is Entry for each in gc.get_objects())
+
+    with Jobs("jobs.db", log="events.jsonl") as jobs:
+        before = entries()
+        for number in range(20):
+            jobs.submit(str(number), timeout=60, run_timeout=60).report()
+            jobs.start(str(number)).finish(number % 2)
+        assert (jobs.tick(), entries(), len(jobs)) == (None, before, 20)
+
+
+@pytest.mark.parametrize("failure", [sqlite3.OperationalError("disk is full"), KeyboardInterrupt()])
+def test_a_call_that_fails_on_the_way_has_not_happened(monkeypatch, failure):
+    def save(store, entry, real=SQLiteJobStore.save):
+        real(store, entry)
+        raise failure
+
+    with Jobs("jobs.db", log="events.jsonl") as jobs:
+        job = jobs.submit("job")
+        run = jobs.start("job")
+        for call in (lambda: run.finish(0), lambda: jobs.kill("job"), lambda: jobs.submit("new")):
+            with monkeypatch.context() as patch:
+                patch.setattr(SQLiteJobStore, "save", save)
+                with pytest.raises((StoreError, KeyboardInterrupt)):
+                    call()
+            assert (job.state, jobs.running(), list(jobs), jobs.stopping()) == (
+                "RUNNING",
+                [run],
+                ["job"],
+                [],
+            )
+        run.finish(1)
+        assert job.state == "FAILED"
+    result = replay("events.jsonl")
+    assert (result.findings, [(a.id, a.state) for a in result.applications]) == (
+        (),
+        [("job", "FAILED")],
+    )
+
+
+@pytest.mark.parametrize(
+    "damage",
+    [
+        "UPDATE calls SET body = CAST(replace(body, ':7', ':0') AS BLOB)",
+        "DELETE FROM calls WHERE job = 2 AND position = 4",
+        "DELETE FROM calls WHERE job = 2 AND position = 1",
+        "UPDATE jobs SET ending = 'FINISHED' WHERE id = 'fails'",
+    ],
+)
+def test_a_damaged_job_is_never_misread(damage):
+    with closing(sqlite3.connect(shutil.copy(FORMATS / "jobs-1.db", "jobs.db"))) as db:
+        db.executescript(damage)
+    with Jobs("jobs.db") as jobs, pytest.raises(StoreError, match=r"damaged.*'fails'"):
+        jobs["fails"]
+
+
+def test_a_file_that_is_in_use_or_is_something_else_is_refused():
+    with Jobs("jobs.db"), pytest.raises(StoreError, match="another writer"):
+        Jobs("jobs.db")
+    ResourceManager(store=SQLiteStore("state.db")).close()
+    with pytest.raises(StoreError, match="not a yarnsm job store"):
+        Jobs("state.db")
+    with pytest.raises(JobError, match="both the store and the event log"):
+        Jobs("jobs.db", log="./jobs.db")
+    with pytest.raises(FileNotFoundError):
+        Jobs("jobs.db", log="missing/events.jsonl")
+    Jobs("jobs.db").close()  # that failure left no lock

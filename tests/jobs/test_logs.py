@@ -1,0 +1,120 @@
+import json
+import re
+from pathlib import Path
+
+import pytest
+from click.testing import CliRunner
+
+from tests.jobs import sample
+from tests.replay.spark.test_shares import shared_out
+from yarnsm import CHARTS, Jobs
+from yarnsm.cli import main
+from yarnsm.replay import explain, replay
+from yarnsm.replay.reporting import report
+
+STATES = {
+    "nightly/ü 1": "FINISHED",
+    "fails": "FAILED",
+    "slow": "FAILED",
+    "killed": "KILLED",
+    "runs": "RUNNING",
+    "waits": "ACCEPTED",
+}
+YARNS_WORDS = re.compile(r"application|attempt|container|master|\bAM\b", re.IGNORECASE)
+
+
+@pytest.fixture
+def log(clock):
+    with Jobs("jobs.db", log="events.jsonl", clock=clock) as jobs:
+        sample.fill(jobs, clock)
+    return "events.jsonl"
+
+
+def states(result):
+    assert result.findings == ()
+    return {job.id: job.state for job in result.applications}
+
+
+def test_every_step_is_an_arc_of_yarns_own_tables(log):
+    header, *entries = map(json.loads, Path(log).read_text().splitlines())
+    steps = [entry for entry in entries if "from" in entry]
+    assert (header["derived"], {step["machine"] for step in steps}) == (
+        [],
+        {"app", "attempt", "container"},
+    )
+    assert all(
+        (s["from"], s["event"], s["to"]) in CHARTS[s["machine"]].table.triples for s in steps
+    )
+
+
+def test_replay_lists_jobs_under_their_own_ids(log):
+    result = replay(log)
+    assert (
+        states(result) == STATES == states(replay(Path(__file__).parent / "formats/events-2.jsonl"))
+    )
+    assert {group.kind: group.ids for group in result.failures} == {
+        "exit-code": ("fails",),
+        "killed": ("killed",),
+        "run-timeout": ("slow",),
+    }
+    assert states(shared_out(log)) == STATES
+
+
+def test_explain_and_report_say_what_the_job_says(log):
+    with Jobs("jobs.db") as jobs:
+        for id in "fails", "slow", "killed":
+            said = jobs[id].report().diagnostics
+            assert explain(id, log).cause.summary == report(id, log).diagnostics == said
+    for line in explain("fails", log).cause.evidence:
+        assert Path(log).read_text().splitlines()[line.line - 1] == line.text
+    assert [(step.target, step.event) for step in explain("nightly", log).timeline][1:5] == [
+        ("RUNNING", "run 1 started on w1"),
+        ("ACCEPTED", 'run 1 exited with code 3 ("no input")'),
+        ("RUNNING", "run 2 started on w2"),
+        ("ACCEPTED", "run 2 was lost"),
+    ]
+
+
+@pytest.mark.parametrize("command", [["replay"], ["explain", "fails"], ["explain", "nightly/ü 1"]])
+def test_the_commands_use_no_word_of_yarns(log, command):
+    said = CliRunner().invoke(main, [*command, log], catch_exceptions=False).output
+    assert "job" in said
+    assert not YARNS_WORDS.search(re.sub(r"events.jsonl:\d+: \{.*", "", said))
+
+
+def test_a_restart_repeats_no_step_and_a_long_wait_is_a_cause(log, clock):
+    clock.advance(900_000)
+    with Jobs("jobs.db", log=log, clock=clock) as jobs:
+        jobs.running()[0].finish(0)
+    assert [step.target for step in explain("runs", log).timeline] == [
+        "ACCEPTED",
+        "RUNNING",
+        "FINISHED",
+    ]
+    assert (
+        explain("waits", log).cause.summary
+        == "The job had waited for at least 15 min, and was not started."
+    )
+
+
+@pytest.mark.parametrize(
+    "id", ["job_1", "a.", " 'x' ", "application_1_0001", "container_1_0001_01_000001"]
+)
+def test_any_id_can_be_explained(id):
+    with Jobs(log="events.jsonl") as jobs:
+        for each in id, f"{id}0":
+            jobs.submit(each)
+            jobs.start(each).finish(1)
+    found = explain(id, "events.jsonl")
+    assert (found.id, found.cause.kind, len(found.timeline)) == (id, "exit-code", 3)
+
+
+def test_a_rotated_log_is_read_in_any_order_or_alone():
+    with Jobs(log="events.jsonl") as jobs:
+        jobs.submit("job")
+        run = jobs.start("job")
+        Path("events.jsonl").rename("events.jsonl.1")
+        run.finish(4)
+    for files in [("events.jsonl", "events.jsonl.1"), ("events.jsonl",)]:
+        assert states(replay(*files)) == {"job": "FAILED"}
+    assert "exited with code 4" in explain("job", ".").cause.summary

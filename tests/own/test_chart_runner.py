@@ -1,0 +1,121 @@
+import asyncio
+from pathlib import Path
+
+import pytest
+from attrs import evolve
+
+from tests.own.orders import CHART, Expire, Pay, S, Ship
+from yarnsm import ChartRunner, InvalidEventError, RefusedError, YarnsmError, app
+from yarnsm.diagrams import render
+from yarnsm.hosting import VirtualClock
+from yarnsm.machine import ChartError, after
+from yarnsm.replay import explain, replay
+
+
+@pytest.fixture
+def clock():
+    return VirtualClock()
+
+
+@pytest.fixture
+def orders(clock):
+    return ChartRunner(CHART, clock=clock, log="orders.jsonl")
+
+
+def test_it_runs_with_history_and_says_what_became_of_each_event(orders, clock):
+    order = orders.add("a", price=25)
+    clock.advance(5)
+    assert [orders.send(Pay("a", 25)), orders.send(Pay("a", 1))] == ["handled", "ignored"]
+    with pytest.raises(InvalidEventError, match="order a is PAID, where EXPIRE is invalid"):
+        orders.send(Expire("a"))
+    assert not order.ended
+    orders.send(Ship("a"))
+    assert [(step.target, step.stay) for step in order.history] == [("PAID", 5), ("SHIPPED", 0)]
+    assert (order.ended, orders["a"], "b" in orders) == (True, order, False)
+
+
+def test_a_timeout_starts_again_on_reentry_and_stops_on_leaving(orders, clock):
+    late, paid = orders.add("late"), orders.add("paid")
+    orders.add("gone")
+    clock.advance(20_000)
+    orders.send(Pay("late", 1))
+    orders.send(Pay("paid", 10))
+    orders.remove("gone")
+    assert orders.tick() == 30
+    clock.advance(10**6)
+    assert (orders.tick(), late.state, late.history[-1].stay, paid.state) == (
+        None,
+        "FAILED",
+        50_000,
+        "PAID",
+    )
+
+
+def test_would_take_asks_the_guards(orders):
+    orders.add("a")
+    orders.add("b", in_stock=False)
+    assert orders.would_take("a") == {Pay: None, Expire: S.FAILED}
+    orders.send(Pay("a", 10))
+    orders.send(Pay("b", 10))
+    assert (orders.would_take("a"), orders.would_take("b")) == ({Ship: S.SHIPPED}, {})
+
+
+def test_mistakes_are_named(orders):
+    orders.add("a")
+    with pytest.raises(RefusedError, match="order a already exists"):
+        orders.add("a")
+    with pytest.raises(RefusedError, match="colour"):
+        orders.add("b", colour="red")
+    with pytest.raises(RefusedError, match=r"there is no order b$"):
+        orders.send(Ship("b"))
+    with pytest.raises(ChartError, match="one of YARN's"):
+        ChartRunner(app.CHART)
+    with pytest.raises(ChartError, match="PAID has no row for its timeout"):
+        evolve(CHART, timeouts={S.PAID: after(1, Expire)})
+    with pytest.raises(ChartError, match="from an id alone"):
+        evolve(CHART, timeouts={S.PAID: after(1, Pay)})
+
+
+def test_its_log_is_run_again_through_its_guards(orders, clock):
+    for id in "ab":
+        orders.add(id, price=25)
+    orders.send(Pay("a", 25))
+    orders.remove("a")
+    orders.add("a")
+    orders.send(Pay("a", 10))
+    clock.advance(30_000)
+    orders.tick()
+    result = replay("orders.jsonl", charts=[CHART])
+    assert (result.findings, result.failures, result.transitions["order"]) == ((), (), 3)
+    assert {each.id: each.state for each in result.applications} == {"a": "PAID", "b": "FAILED"}
+    assert [step.event for step in explain("b", "orders.jsonl", charts=[CHART]).timeline] == [
+        "EXPIRE"
+    ]
+    Path("bad.jsonl").write_text(
+        Path("orders.jsonl").read_text().replace('"amount":25', '"amount":2')
+    )
+    assert [(e.kind, e.line) for e in replay("bad.jsonl", charts=[CHART]).errors] == [
+        ("rerun-difference", 5)
+    ]
+    with pytest.raises(YarnsmError, match="a chart named order; name it with --chart"):
+        replay("orders.jsonl")
+
+
+def test_a_bare_log_is_checked_from_the_initial_state():
+    Path("log.csv").write_text("id,event\na,pay\na,ship\nb,ship\n")
+    [error] = replay("log.csv", charts=[CHART]).errors
+    assert (error.line, error.message[:30]) == (4, "b: SHIP is invalid in PLACED; ")
+
+
+def test_it_is_drawn_with_its_timeout():
+    assert "after 30 s: EXPIRE" in render(CHART, "svg")
+
+
+def test_a_stream_keeps_the_timers_firing():
+    async def first_move():
+        orders = ChartRunner(evolve(CHART, timeouts={S.PLACED: after(5, Expire)}))
+        stream = orders.transitions()
+        orders.add("a")
+        return await anext(stream)
+
+    assert str(asyncio.run(first_move())) == "a: PLACED -> FAILED on EXPIRE"
