@@ -1,4 +1,4 @@
-"""Charts carried by `transitions`. This is the only module that imports the library.
+"""Charts carried by `transitions`.
 
 Each chart compiles to one shared Machine to which entities are never added. Its events are
 replaced by `Trigger`, which builds no EventData and runs none of the library's callback lists.

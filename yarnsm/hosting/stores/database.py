@@ -74,7 +74,7 @@ class Database:
         if self.connection is None:
             raise StoreError(f"{self.path}: the store is not open")
         with self.explained(), self.connection as db:
-            if not (self.path.exists() and os.path.samestat(self._file, self.path.stat())):
+            if not self._is_in_place():
                 raise StoreError(f"{self.path}: the store was removed or replaced while in use")
             db.execute("BEGIN")
             yield db
@@ -110,6 +110,12 @@ class Database:
             raise StoreError(f"{self.path}: {error.strerror}") from error
         except RecordError as error:
             raise StoreError(f"{self.path}: {error}") from error
+
+    def _is_in_place(self) -> bool:
+        try:
+            return os.path.samestat(self._file, self.path.stat())
+        except FileNotFoundError:
+            return False
 
     def _check_header(self) -> None:
         """Before SQLite sees the file, since it tidies up any database that it opens."""
