@@ -20,8 +20,8 @@ from hypothesis import strategies as st
 from tests.replay.logs import APP, essence, found, log, moves, record, running_app
 from yarnsm import YarnsmError
 from yarnsm.replay import replay
-from yarnsm.replay.sources.packing import MAX_NESTING
-from yarnsm.replay.sources.text import MAX_LINE
+from yarnsm.replay._sources.packing import MAX_NESTING
+from yarnsm.replay._sources.text import MAX_LINE
 
 if sys.version_info >= (3, 14):
     from compression import zstd

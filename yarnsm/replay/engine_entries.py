@@ -9,8 +9,8 @@ from contextlib import suppress
 import yarnsm.jobs.calls  # noqa: F401  # an input is known to a log once its class is defined
 from yarnsm.engine.eventlog import Header, RecordedInput, RecordedStep, is_header, read_line
 from yarnsm.errors import YarnsmError
+from yarnsm.replay._sources import RefusedError, Source, UnreadableError
 from yarnsm.replay.engine_lines import engine_lines
-from yarnsm.replay.sources import RefusedError, Source, UnreadableError
 
 Entry = Header | RecordedInput | RecordedStep
 Position = tuple[int, int]

@@ -10,9 +10,9 @@ import re
 from collections.abc import Iterator
 from itertools import chain
 
+from yarnsm.replay._sources.source import SMALL_BLOCK, Source
+from yarnsm.replay._sources.text import text_lines
 from yarnsm.replay.bare.json_objects import is_remark, json_objects
-from yarnsm.replay.sources.source import SMALL_BLOCK, Source
-from yarnsm.replay.sources.text import text_lines
 
 _HEADER = re.compile(rb'^[ \t\0[]*+(?:\{.*)?"format" *: *"yarnsm-event-log"', re.MULTILINE)
 _RESAVED = re.compile(r"\[\s*(?:\{|$)|\{$")

@@ -8,6 +8,7 @@ from yarnsm.engine.eventlog import EventLogError, Header, RecordedInput, Recorde
 from yarnsm.engine.rerun import Rerun
 from yarnsm.machine import Chart, Entity, Outcome, Step
 from yarnsm.releases import MACHINES
+from yarnsm.replay._sources import Pipe, RefusedError, Source, UnreadableError
 from yarnsm.replay.bare.walk import UNKNOWN, walk
 from yarnsm.replay.engine_details import details_at
 from yarnsm.replay.engine_entries import Position, continued_from, entries, in_order
@@ -18,7 +19,6 @@ from yarnsm.replay.races import known_race
 from yarnsm.replay.records import History, Refusal, Start, Transition, Uptime
 from yarnsm.replay.result import SEVERITIES, Application, Finding, Severity
 from yarnsm.replay.rules import Fault, Rules
-from yarnsm.replay.sources import Pipe, RefusedError, Source, UnreadableError
 
 
 def check_engine_logs(sources: Iterable[Source], ledger: Ledger) -> None:

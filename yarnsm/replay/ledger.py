@@ -9,6 +9,8 @@ from itertools import chain
 from yarnsm.errors import YarnsmError
 from yarnsm.machine import Table
 from yarnsm.releases import MACHINES
+from yarnsm.replay._sources.errors import DamagedError, UnreadableError, stop_if_refused
+from yarnsm.replay._sources.source import Source
 from yarnsm.replay.applications import Applications
 from yarnsm.replay.cases import OWNERS_MACHINES, TROUBLED_STATES, Cases
 from yarnsm.replay.delays import STAGES, Delays
@@ -17,8 +19,6 @@ from yarnsm.replay.options import Options
 from yarnsm.replay.printable import printable
 from yarnsm.replay.records import UNNAMED, Detail, History, Refusal, Transition
 from yarnsm.replay.result import Application, Finding, Input, Result
-from yarnsm.replay.sources.errors import DamagedError, UnreadableError, stop_if_refused
-from yarnsm.replay.sources.source import Source
 from yarnsm.replay.verdict import Verdict
 
 JOB = "job"

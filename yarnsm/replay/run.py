@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterable
 from functools import partial
 
 from yarnsm.errors import YarnsmError
+from yarnsm.replay._sources import Source, UnreadableError, discover
 from yarnsm.replay.bare.check import check_bare_log
 from yarnsm.replay.bare.rows import detect_rows
 from yarnsm.replay.daemon.check import check_daemon_logs
@@ -17,7 +18,6 @@ from yarnsm.replay.engine_lines import has_engine_header
 from yarnsm.replay.ledger import Ledger
 from yarnsm.replay.options import STUCK_AFTER, Options
 from yarnsm.replay.result import Result
-from yarnsm.replay.sources import Source, UnreadableError, discover
 
 Check = Callable[[Ledger], None]
 

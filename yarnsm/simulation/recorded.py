@@ -14,10 +14,10 @@ from attrs import define, field
 
 from yarnsm.errors import YarnsmError
 from yarnsm.records import ApplicationAttemptId, ApplicationId, ContainerId, Resource
+from yarnsm.replay._sources import UnreadableError, discover
 from yarnsm.replay.ledger import Ledger
 from yarnsm.replay.options import Options
 from yarnsm.replay.run import read_logs
-from yarnsm.replay.sources import UnreadableError, discover
 from yarnsm.replay.times import parse_time
 from yarnsm.simulation.workload import NODE_SIZE, SMALLEST, Job, Task, Workload
 

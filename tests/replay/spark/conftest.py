@@ -3,7 +3,7 @@ from pathlib import Path
 import pytest
 
 from tests.replay import logs
-from yarnsm.replay.sources.source import SMALL_BLOCK
+from yarnsm.replay._sources.source import SMALL_BLOCK
 
 
 @pytest.fixture

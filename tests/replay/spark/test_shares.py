@@ -15,11 +15,11 @@ from tests.replay.spark.heaps import records_of, write_heap
 from tests.replay.spark.imitation import Context
 from tests.replay.test_forms import zipped
 from yarnsm import MemoryHost, YarnsmError, app
+from yarnsm.replay._sources.source import SMALL_BLOCK
+from yarnsm.replay._sources.text import MAX_LINE
 from yarnsm.replay.options import Options
 from yarnsm.replay.run import read_logs
 from yarnsm.replay.selection import Selection
-from yarnsm.replay.sources.source import SMALL_BLOCK
-from yarnsm.replay.sources.text import MAX_LINE
 from yarnsm.replay.spark.job import Job
 
 

@@ -13,6 +13,7 @@ from itertools import chain
 
 from yarnsm.errors import YarnsmError
 from yarnsm.releases import MACHINES
+from yarnsm.replay._sources import Pipe, RefusedError, Source, UnreadableError
 from yarnsm.replay.bare.clock import Clock
 from yarnsm.replay.bare.readings import Reading, readings_of
 from yarnsm.replay.bare.rows import BadRow, Row, RowReader
@@ -20,7 +21,6 @@ from yarnsm.replay.ledger import Ledger
 from yarnsm.replay.options import Options
 from yarnsm.replay.result import Application, Finding
 from yarnsm.replay.rules import either
-from yarnsm.replay.sources import Pipe, RefusedError, Source, UnreadableError
 
 _HOPELESS_LAG = 1000
 _YARN_IDS = {

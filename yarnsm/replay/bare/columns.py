@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from functools import lru_cache
 from unicodedata import normalize
 
-from yarnsm.replay.sources import RefusedError
+from yarnsm.replay._sources import RefusedError
 
 _LONGEST_NAME = 100
 _UNIT = re.compile(r"\(.*\)|\[.*\]")

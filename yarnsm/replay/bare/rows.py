@@ -10,10 +10,10 @@ from functools import partial
 from itertools import chain, islice
 from typing import NamedTuple
 
+from yarnsm.replay._sources import RefusedError
+from yarnsm.replay._sources.text import text_lines, without_colour
 from yarnsm.replay.bare.columns import find_columns, is_event_log
 from yarnsm.replay.bare.json_objects import is_remark, json_objects
-from yarnsm.replay.sources import RefusedError
-from yarnsm.replay.sources.text import text_lines, without_colour
 
 _HEADER_WITHIN = 30
 _LONGEST_HEADER = 16 << 10

@@ -8,13 +8,13 @@ from contextlib import closing
 from itertools import groupby
 from operator import itemgetter
 
+from yarnsm.replay._sources import Pipe, Source, UnreadableError
 from yarnsm.replay.daemon.chunks import Log, Task, likely_chunks, scans
 from yarnsm.replay.daemon.echoes import Echoes
 from yarnsm.replay.daemon.fold import Fold, Retired
 from yarnsm.replay.daemon.series import Series, series_name
 from yarnsm.replay.ledger import NO_TRANSITION, Ledger
 from yarnsm.replay.records import BannerField, Detail, Record, Start, Transition
-from yarnsm.replay.sources import Pipe, Source, UnreadableError
 from yarnsm.replay.times import is_before
 
 _NO_LOG = f"{NO_TRANSITION}, and no id with an event, a state, or from and to, as a bare log has"

@@ -14,12 +14,12 @@ from functools import partial
 from pathlib import Path
 from typing import BinaryIO, NamedTuple
 
+from yarnsm.replay._sources import File, RefusedError, Source, UnreadableError
+from yarnsm.replay._sources.source import SMALL_BLOCK
+from yarnsm.replay._sources.text import MAX_LINE, TOO_LONG
 from yarnsm.replay.daemon.headers import before_last_record
 from yarnsm.replay.daemon.layout import Layout
 from yarnsm.replay.daemon.scan import Batch, scan
-from yarnsm.replay.sources import File, RefusedError, Source, UnreadableError
-from yarnsm.replay.sources.source import SMALL_BLOCK
-from yarnsm.replay.sources.text import MAX_LINE, TOO_LONG
 
 CHUNK = 2 << 20
 _CHUNKS_WORTH_A_POOL = 8

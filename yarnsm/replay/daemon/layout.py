@@ -8,9 +8,9 @@ from collections.abc import Iterator, Mapping
 from itertools import pairwise
 from typing import Any, NamedTuple
 
+from yarnsm.replay._sources.text import decode, without_colour
 from yarnsm.replay.bare.json_objects import json_objects
 from yarnsm.replay.daemon.headers import MAX_HEADER, RECORD_START
-from yarnsm.replay.sources.text import decode, without_colour
 from yarnsm.replay.times import parse_time
 
 _SAMPLE = 64 << 10

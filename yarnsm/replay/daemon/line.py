@@ -8,9 +8,9 @@ from typing import NamedTuple
 
 from attrs import define
 
+from yarnsm.replay._sources.text import decode
 from yarnsm.replay.daemon.headers import MAX_HEADER, RECORD_START, last_stamp, record_start
 from yarnsm.replay.records import Record
-from yarnsm.replay.sources.text import decode
 from yarnsm.replay.times import STAMP
 
 MAX_RECORD = 1 << 20

@@ -9,13 +9,13 @@ from collections.abc import Sequence
 from sys import intern
 from typing import NamedTuple
 
+from yarnsm.replay._sources.text import decode, squeeze_nuls, without_colour
 from yarnsm.replay.daemon.forms import REACH, Form, form_of, needles
 from yarnsm.replay.daemon.headers import RECORD_START, ZEROS, last_stamp
 from yarnsm.replay.daemon.layout import Layout, restore
 from yarnsm.replay.daemon.line import Line
 from yarnsm.replay.daemon.messages import looks_like_transition
 from yarnsm.replay.records import Record, Transition, Unread
-from yarnsm.replay.sources.text import decode, squeeze_nuls, without_colour
 
 _SAMPLE = 4096
 

@@ -9,11 +9,11 @@ from contextlib import suppress
 from datetime import datetime
 from typing import NamedTuple
 
+from yarnsm.replay._sources import File, Source, UnreadableError
 from yarnsm.replay.daemon.chunks import Log
 from yarnsm.replay.daemon.headers import before_last_record
 from yarnsm.replay.daemon.scan import scan
 from yarnsm.replay.records import Record, Transition
-from yarnsm.replay.sources import File, Source, UnreadableError
 from yarnsm.replay.times import parse_time
 
 _ROTATED = re.compile(r"(.*\.(?:log|out|txt))(?:[._-](\d{1,4})(?![\d-]))?[^/\\]*", re.IGNORECASE)

@@ -15,11 +15,11 @@ from yarnsm.errors import YarnsmError
 from yarnsm.lifecycles.context import View
 from yarnsm.machine import Chart
 from yarnsm.records import ApplicationAttemptId, ApplicationId, ContainerId, NodeId
+from yarnsm.replay._sources import RefusedError, Source, UnreadableError
 from yarnsm.replay.engine_entries import entries, in_order
 from yarnsm.replay.engine_lines import has_engine_header
 from yarnsm.replay.reporting.moment import milliseconds
 from yarnsm.replay.reporting.request import Answer, Report, Request
-from yarnsm.replay.sources import RefusedError, Source, UnreadableError
 
 _MACHINES: Mapping[type, Sequence[str]] = {
     ApplicationId: ["app"],

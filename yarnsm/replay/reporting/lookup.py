@@ -12,12 +12,12 @@ from tempfile import TemporaryDirectory
 
 from yarnsm.errors import YarnsmError
 from yarnsm.records import ContainerId
+from yarnsm.replay._sources import discover
 from yarnsm.replay.options import Options
 from yarnsm.replay.reporting.from_engine import from_engine_logs, is_engine_log
 from yarnsm.replay.reporting.from_lines import from_lines
 from yarnsm.replay.reporting.request import Answer, Request
 from yarnsm.replay.run import read_logs
-from yarnsm.replay.sources import discover
 from yarnsm.replay.wanted import Wanted
 
 

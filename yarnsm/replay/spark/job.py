@@ -12,12 +12,12 @@ from typing import TYPE_CHECKING, Any, TypeVar
 from attrs import evolve
 
 from yarnsm.errors import YarnsmError
+from yarnsm.replay._sources import File, UnreadableError
+from yarnsm.replay._sources.discovery import Originals
+from yarnsm.replay._sources.listing import Stream, entries
 from yarnsm.replay.options import Options
 from yarnsm.replay.printable import printable
 from yarnsm.replay.result import Finding, Input, Result
-from yarnsm.replay.sources import File, UnreadableError
-from yarnsm.replay.sources.discovery import Originals
-from yarnsm.replay.sources.listing import Stream, entries
 from yarnsm.replay.spark.checking import Outcome, Overview, Plan, testimony
 from yarnsm.replay.spark.merging import merge
 from yarnsm.replay.spark.reading import SurveyedSeries

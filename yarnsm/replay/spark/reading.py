@@ -10,6 +10,7 @@ from __future__ import annotations
 from collections.abc import Hashable, Iterable, Sequence
 from functools import partial
 
+from yarnsm.replay._sources import Source
 from yarnsm.replay.daemon.check import LogReader
 from yarnsm.replay.daemon.chunks import Log, Task
 from yarnsm.replay.daemon.fold import Fold, Retired
@@ -17,7 +18,6 @@ from yarnsm.replay.daemon.scan import Batch
 from yarnsm.replay.daemon.series import Series, series_name
 from yarnsm.replay.ledger import Ledger
 from yarnsm.replay.records import Record, Start, Transition
-from yarnsm.replay.sources import Source
 from yarnsm.replay.spark.share import Share
 from yarnsm.replay.spark.sharing import subject
 from yarnsm.replay.spark.survey import DaemonLog

@@ -7,11 +7,11 @@ from io import BytesIO
 from itertools import groupby
 from typing import NamedTuple
 
+from yarnsm.replay._sources import File, UnreadableError
 from yarnsm.replay.daemon import chunks
 from yarnsm.replay.daemon.headers import before_last_record
 from yarnsm.replay.daemon.scan import Batch, scan
 from yarnsm.replay.records import Record
-from yarnsm.replay.sources import File, UnreadableError
 from yarnsm.replay.spark.sharing import Sharing
 from yarnsm.replay.spark.survey import DaemonLog, reopened
 

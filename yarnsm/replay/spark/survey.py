@@ -10,6 +10,10 @@ from typing import NamedTuple
 
 from attrs import evolve
 
+from yarnsm.replay._sources import File, UnreadableError
+from yarnsm.replay._sources.discovery import Opener
+from yarnsm.replay._sources.listing import Entry, Passed
+from yarnsm.replay._sources.source import SMALL_BLOCK
 from yarnsm.replay.daemon.chunks import Log
 from yarnsm.replay.daemon.layout import Layout
 from yarnsm.replay.daemon.series import Opening, opening_of
@@ -18,10 +22,6 @@ from yarnsm.replay.ledger import Ledger
 from yarnsm.replay.options import Options
 from yarnsm.replay.result import Finding, Input
 from yarnsm.replay.run import recognise
-from yarnsm.replay.sources import File, UnreadableError
-from yarnsm.replay.sources.discovery import Opener
-from yarnsm.replay.sources.listing import Entry, Passed
-from yarnsm.replay.sources.source import SMALL_BLOCK
 
 
 class Text(NamedTuple):

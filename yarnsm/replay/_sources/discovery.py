@@ -15,17 +15,17 @@ from tempfile import TemporaryDirectory
 from typing import Any, cast
 
 from yarnsm.errors import YarnsmError
-from yarnsm.replay.sources.errors import (
+from yarnsm.replay._sources.errors import (
     DamagedError,
     RefusedError,
     UnreadableError,
     stop_if_refused,
 )
-from yarnsm.replay.sources.listing import Entry, Passed, Stream, entries
-from yarnsm.replay.sources.packing import Unpacked, decompress, members, reporting_damage
-from yarnsm.replay.sources.places import Local, Place
-from yarnsm.replay.sources.source import SMALL_BLOCK, File, Pipe, Source
-from yarnsm.replay.sources.text import is_binary, needs_recoding, read_blocks
+from yarnsm.replay._sources.listing import Entry, Passed, Stream, entries
+from yarnsm.replay._sources.packing import Unpacked, decompress, members, reporting_damage
+from yarnsm.replay._sources.places import Local, Place
+from yarnsm.replay._sources.source import SMALL_BLOCK, File, Pipe, Source
+from yarnsm.replay._sources.text import is_binary, needs_recoding, read_blocks
 
 STDIN = "<stdin>"
 _TAIL = 1024

@@ -18,7 +18,7 @@ from io import DEFAULT_BUFFER_SIZE, BufferedReader, RawIOBase
 from tempfile import TemporaryFile
 from typing import Any, NamedTuple, Self, cast
 
-from yarnsm.replay.sources.errors import DamagedError, RefusedError, UnreadableError
+from yarnsm.replay._sources.errors import DamagedError, RefusedError, UnreadableError
 
 MAX_NESTING = 8
 

@@ -11,9 +11,9 @@ from typing import IO, TYPE_CHECKING, Any
 from attrs import frozen
 
 from yarnsm.errors import YarnsmError
+from yarnsm.replay._sources.errors import RefusedError
+from yarnsm.replay._sources.places import WILDCARD, Kind
 from yarnsm.replay.printable import printable
-from yarnsm.replay.sources.errors import RefusedError
-from yarnsm.replay.sources.places import WILDCARD, Kind
 
 if TYPE_CHECKING:
     from _typeshed import WriteableBuffer

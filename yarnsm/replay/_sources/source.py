@@ -10,10 +10,10 @@ from pathlib import Path
 
 from attrs import define, field
 
-from yarnsm.replay.sources.errors import RefusedError
-from yarnsm.replay.sources.packing import decompress
-from yarnsm.replay.sources.places import Local, Place
-from yarnsm.replay.sources.text import Cut, after_last_line, read_blocks
+from yarnsm.replay._sources.errors import RefusedError
+from yarnsm.replay._sources.packing import decompress
+from yarnsm.replay._sources.places import Local, Place
+from yarnsm.replay._sources.text import MAX_LINE, TOO_LONG, Cut, after_last_line, read_blocks
 
 SMALL_BLOCK = 64 << 10
 
@@ -62,6 +62,27 @@ class File(Source):
         with ExitStack() as stack:
             stream = decompress(stack.enter_context(self.open()), stack).stream
             yield from read_blocks(stream, size, cut)
+
+    def chunk_count(self, size: int) -> int | None:
+        """Return how many chunks of this size it has; None if it must be read from its start."""
+        return -(-self.size // size) if self.verbatim and self.place.seekable else None
+
+    def chunk(self, number: int, size: int, cut: Cut) -> bytes:
+        """Return one chunk, which any process can read alone. Both ends move on to a `cut`."""
+        with self.open() as stream:
+            start, end = (self._boundary(stream, n * size, cut) for n in (number, number + 1))
+            stream.seek(start)
+            return stream.read(max(end - start, 0))
+
+    def _boundary(self, stream: BufferedReader, near: int, cut: Cut) -> int:
+        for offset in range(near, near + MAX_LINE, SMALL_BLOCK):
+            if not offset or offset + SMALL_BLOCK >= self.size:
+                return offset and self.size
+            stream.seek(offset)
+            window = stream.read(SMALL_BLOCK)
+            if place := cut(window) or window.rfind(b"\0") + 1:
+                return offset + place
+        raise RefusedError(TOO_LONG)
 
     def digest(self, length: int) -> bytes:
         if (length := min(length, self.size)) not in self.digests:

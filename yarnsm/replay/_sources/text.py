@@ -8,8 +8,8 @@ from collections.abc import Callable, Iterable, Iterator
 from io import BufferedReader
 from itertools import chain
 
-from yarnsm.replay.sources.errors import DamagedError, RefusedError, UnreadableError
-from yarnsm.replay.sources.packing import reporting_damage
+from yarnsm.replay._sources.errors import DamagedError, RefusedError, UnreadableError
+from yarnsm.replay._sources.packing import reporting_damage
 
 MAX_LINE = 16 << 20
 TOO_LONG = f"it has a line longer than {MAX_LINE >> 20} MiB"

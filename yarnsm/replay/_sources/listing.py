@@ -9,9 +9,9 @@ from pathlib import PurePath
 from typing import NamedTuple
 
 from yarnsm.errors import YarnsmError
+from yarnsm.replay._sources.places import WILDCARD, Local, Place
+from yarnsm.replay._sources.remote import URL, Remote
 from yarnsm.replay.printable import printable
-from yarnsm.replay.sources.places import WILDCARD, Local, Place
-from yarnsm.replay.sources.remote import URL, Remote
 
 _by_name = attrgetter("name")
 
