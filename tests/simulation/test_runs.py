@@ -6,9 +6,11 @@ from tests.simulation.schedulers import Greedy, Leaky
 from yarnsm import CHARTS, YarnsmError
 from yarnsm.records import Resource
 from yarnsm.replay import replay
-from yarnsm.simulation import Job, Task, Workload, checks, simulate, store
-from yarnsm.simulation.dice import Fault
-from yarnsm.simulation.races import RACES
+from yarnsm.simulation import Job, Task, Workload, simulate
+from yarnsm.simulation.actors import store
+from yarnsm.simulation.faults.kinds import Fault
+from yarnsm.simulation.invariants import checker
+from yarnsm.simulation.invariants.races import RACES
 
 # Other tests leave idle threads behind, and from Python 3.12 a fork then warns.
 pytestmark = pytest.mark.filterwarnings("ignore:.*use of fork:DeprecationWarning")
@@ -71,7 +73,7 @@ def test_hadoops_races_happen_and_do_no_harm(faults, races, monkeypatch):
 
 
 def test_without_the_list_they_fail_a_run(monkeypatch, caplog):
-    monkeypatch.setattr(checks, "RACES", {})
+    monkeypatch.setattr(checker, "RACES", {})
     assert simulate(runs=50, faults="loss").failure.invariant == "no event is invalid"
     assert not caplog.records
 

@@ -2,17 +2,17 @@
 
 from __future__ import annotations
 
-import os
 import sys
 from typing import Any
 
 import click
 
+from yarnsm._cores import usable_cores
 from yarnsm.cli._charts import chart_option, load_object
 from yarnsm.replay.printable import printable
 from yarnsm.simulation import read_workload, simulate
-from yarnsm.simulation.dice import Fault
-from yarnsm.simulation.output import as_text
+from yarnsm.simulation.faults.kinds import Fault
+from yarnsm.simulation.results.text import as_text
 from yarnsm.simulation.run import DEFAULT_APPS, DEFAULT_NODES
 
 _POSITIVE = click.IntRange(min=1)
@@ -100,7 +100,7 @@ def command(
     result = simulate(
         work=work,
         settings={"heartbeat_interval": heartbeat},
-        processes=jobs or os.cpu_count() or 1,
+        processes=jobs or usable_cores(),
         **options,
     )
     coverage |= len(result.seeds) > 1 and not result.failure

@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 
-class Logs:
-    """Each engine's part must be in one piece, so all are kept until the run is over."""
+class EventLogBuffer:
+    """Keeps each engine's log until the run is over, so that each is written in one piece."""
 
     def __init__(self, wanted: bool) -> None:
         self._wanted = wanted

@@ -15,7 +15,7 @@ from yarnsm.hosting import Cluster, Scheduler
 from yarnsm.lifecycles.settings import Settings
 from yarnsm.machine import Chart
 from yarnsm.records import Resource
-from yarnsm.simulation.dice import Fault
+from yarnsm.simulation.faults.kinds import Fault
 from yarnsm.simulation.workload import Job, Workload
 
 _MOST_BEATS = 1_000_000
@@ -37,11 +37,11 @@ class Plan:
     charts: Sequence[Chart[Any, Any]]
     invariants: Sequence[Invariant]
     only: Collection[str] | None = None
-    """While a failure is being shrunk, the faults that are left; see `Dice`."""
+    """While a failure is being shrunk, the faults that are left; see `FaultInjector`."""
 
 
 def settings_for(work: Workload, changes: Mapping[str, Any]) -> Settings:
-    """Hadoop's, but with timeouts of a few heartbeats, and with room for the work's sizes."""
+    """Return Hadoop's settings, with timeouts of a few heartbeats and room for the work."""
     if unknown := changes.keys() - attrs.fields_dict(Settings).keys():
         raise YarnsmError(f"no setting is named {min(unknown)!r}")
     stock = Settings()

@@ -19,12 +19,12 @@ from yarnsm.errors import YarnsmError
 from yarnsm.hosting import FifoScheduler, Scheduler, hadoop_log
 from yarnsm.machine import Chart
 from yarnsm.records import Resource
-from yarnsm.simulation.dice import faults_named, intensities
+from yarnsm.simulation.faults.kinds import faults_named, intensities
+from yarnsm.simulation.invariants.leaks import check_for_leaks
 from yarnsm.simulation.plan import Invariant, Plan, settings_for
-from yarnsm.simulation.probe import check_for_leaks
-from yarnsm.simulation.result import Failure, Result, summarise
+from yarnsm.simulation.results.summary import Failure, Result, summarise
+from yarnsm.simulation.results.tally import Tally
 from yarnsm.simulation.shrink import Shrinker
-from yarnsm.simulation.tally import Tally
 from yarnsm.simulation.workload import Workload, generate
 from yarnsm.simulation.world import World
 
@@ -97,17 +97,17 @@ def simulate(
     return summarise(total, seeds, failure, charts)
 
 
-def play(plan: Plan, *, logged: bool = False) -> World:
+def run_plan(plan: Plan, *, logged: bool = False) -> World:
     world = World(plan, logged=logged)
     with _quiet():
         world.run()
-        check_for_leaks(world)
+        check_for_leaks(world, World)
     return world
 
 
 @contextmanager
 def _quiet() -> Iterator[None]:
-    """Or a failing test would show the hosts' log of every run that shrinking tried."""
+    """Silence the hosts' log, which a failing test would show for every run of shrinking."""
     level = hadoop_log.log.level
     hadoop_log.log.setLevel(logging.CRITICAL)
     try:
@@ -124,7 +124,9 @@ def _run_all(
     if processes <= 1 or "fork" not in multiprocessing.get_all_start_methods():
         yield from (_run(plan_for(seed), log) for seed in seeds)
         return
-    pool = ProcessPoolExecutor(processes, multiprocessing.get_context("fork"), _adopt, (plan_for,))
+    pool = ProcessPoolExecutor(
+        processes, multiprocessing.get_context("fork"), _set_planner, (plan_for,)
+    )
     try:
         for seed, tally in zip(seeds, pool.map(_try, seeds, chunksize=_SEEDS_A_BATCH), strict=True):
             yield _run(plan_for(seed), None) if tally is None else (tally, None)
@@ -132,27 +134,27 @@ def _run_all(
         pool.shutdown(cancel_futures=True)
 
 
-_adopted: list[Planner] = []
+_planners: list[Planner] = []
 
 
-def _adopt(plan_for: Planner) -> None:
-    _adopted.append(plan_for)
+def _set_planner(plan_for: Planner) -> None:
+    _planners.append(plan_for)
 
 
 def _try(seed: int) -> Tally | None:
-    """None for a failure, since only the first is worth shrinking."""
-    world = play(_adopted[-1](seed))
-    return None if world.checks.breach else world.tally
+    """Run one seed in a pool's process. Return None for a failure, which the parent shrinks."""
+    world = run_plan(_planners[-1](seed))
+    return None if world.checker.violation else world.tally
 
 
 def _run(plan: Plan, log: str | os.PathLike[str] | None) -> tuple[Tally, Failure | None]:
     if log is None:
-        world = play(plan)
+        world = run_plan(plan)
     else:
         with _open_log(Path(log)) as file:
-            world = play(plan, logged=True)
+            world = run_plan(plan, logged=True)
             file.writelines(world.logs.lines())
-    return world.tally, explain(world) if world.checks.breach else None
+    return world.tally, explain(world) if world.checker.violation else None
 
 
 def _open_log(path: Path) -> TextIO:
@@ -165,17 +167,17 @@ def _open_log(path: Path) -> TextIO:
 
 
 def explain(failed: World) -> Failure:
-    small = Shrinker(failed, play).smallest()
-    breach = small.checks.breach
-    assert breach is not None
+    small = Shrinker(failed, run_plan).smallest()
+    violation = small.checker.violation
+    assert violation is not None
     return Failure(
         seed=failed.plan.seed,
-        invariant=breach.invariant,
-        message=breach.message,
+        invariant=violation.invariant,
+        message=violation.message,
         jobs=len(small.plan.jobs),
         nodes=len(small.plan.nodes),
-        faults=len(small.dice.struck),
-        trace=small.trace.about(breach.subject, breach.host),
+        faults=len(small.injector.injected),
+        trace=small.trace.about(violation.subject, violation.host),
     )
 
 

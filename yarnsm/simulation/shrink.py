@@ -1,4 +1,4 @@
-"""From a run that fails to a small one that fails in the same way."""
+"""Shrink a failing run to a small one that fails in the same way."""
 
 from __future__ import annotations
 
@@ -7,8 +7,8 @@ from typing import Any, TypeVar
 
 from attrs import evolve
 
-from yarnsm.simulation.checks import LIVENESS
-from yarnsm.simulation.dice import FIERCE, Fault
+from yarnsm.simulation.faults.kinds import HIGH_INTENSITY, Fault
+from yarnsm.simulation.invariants.checker import LIVENESS
 from yarnsm.simulation.plan import Plan
 from yarnsm.simulation.world import World
 
@@ -20,23 +20,27 @@ _FEW_ENOUGH = 3
 
 
 class Shrinker:
-    def __init__(self, failed: World, play: Callable[[Plan], World]) -> None:
-        self._best, self._play = failed, play
+    def __init__(self, failed: World, run_plan: Callable[[Plan], World]) -> None:
+        self._best, self._run_plan = failed, run_plan
         self._actions_left = _BUDGET
 
     def smallest(self) -> World:
-        """No fault, job, task or last node can be taken out of it, unless the budget ran out."""
+        """Return a failing run with no needless fault, job, task or node, budget permitting."""
         smallest = self._reduce()
-        # Faults that only set each other's timing can't be taken out one by one. Other luck with
+        # Faults that only set each other's timing can't be taken out one by one. Another seed with
         # the same kinds of fault often gets there more directly.
         plan = smallest.plan
-        holding = filter(smallest.dice.allows, (Fault.DELAY, Fault.SLOW_STORE))
-        faults = dict.fromkeys(holding, 1) | dict.fromkeys(smallest.dice.struck.values(), FIERCE)
+        holding = filter(smallest.injector.allows, (Fault.DELAY, Fault.SLOW_STORE))
+        faults = dict.fromkeys(holding, 1) | dict.fromkeys(
+            smallest.injector.injected.values(), HIGH_INTENSITY
+        )
         for other in range(1, 1 + _OTHER_SEEDS):
-            if len(smallest.dice.struck) <= _FEW_ENOUGH:
+            if len(smallest.injector.injected) <= _FEW_ENOUGH:
                 break
             if self._try(evolve(plan, seed=plan.seed + other, faults=faults, only=None)):
-                smallest = min(smallest, self._reduce(), key=lambda world: len(world.dice.struck))
+                smallest = min(
+                    smallest, self._reduce(), key=lambda world: len(world.injector.injected)
+                )
         return smallest
 
     def _reduce(self) -> World:
@@ -44,7 +48,7 @@ class Shrinker:
         while before is not self._best:
             before = self._best
             self._drop_jobs()
-            self._drop(list(self._best.dice.struck), lambda left: self._with(only=left))
+            self._drop(list(self._best.injector.injected), lambda left: self._with(only=left))
             for name in self._best.plan.jobs:
                 self._drop_tasks(name)
             while (fewer := self._best.plan.nodes[:-1]) and self._drop_node(fewer):
@@ -63,10 +67,10 @@ class Shrinker:
 
     def _drop_node(self, fewer: Sequence[object]) -> bool:
         # With less room, work could stall for a reason that the full run did not have.
-        breach = self._best.checks.breach
+        violation = self._best.checker.violation
         return (
-            breach is not None
-            and breach.invariant != LIVENESS
+            violation is not None
+            and violation.invariant != LIVENESS
             and self._try(self._with(nodes=fewer))
         )
 
@@ -84,14 +88,14 @@ class Shrinker:
             size = min(size // 2, len(items))
 
     def _with(self, **changes: Any) -> Plan:
-        changes.setdefault("only", list(self._best.dice.struck))
+        changes.setdefault("only", list(self._best.injector.injected))
         return evolve(self._best.plan, **changes)
 
     def _try(self, plan: Plan) -> bool:
         if self._actions_left <= 0:
             return False
-        world = self._play(plan)
-        self._actions_left -= world.agenda.actions_taken
+        world = self._run_plan(plan)
+        self._actions_left -= world.loop.actions_taken
         if _kind(world) != _kind(self._best):
             return False
         self._best = world
@@ -99,5 +103,5 @@ class Shrinker:
 
 
 def _kind(world: World) -> object:
-    breach = world.checks.breach
-    return breach and (breach.invariant, breach.variety)
+    violation = world.checker.violation
+    return violation and (violation.invariant, violation.signature)

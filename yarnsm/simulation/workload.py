@@ -53,6 +53,8 @@ class Job:
 
 @frozen
 class Workload:
+    """The jobs to run, and the sizes of the nodes to run them on."""
+
     jobs: Sequence[Job] = field(converter=tuple[Job, ...])
     nodes: Sequence[Resource] = field(default=(NODE_SIZE,) * 3, converter=tuple[Resource, ...])
     notes: Sequence[str] = field(default=(), converter=tuple[str, ...])
@@ -60,36 +62,36 @@ class Workload:
 
     @property
     def sizes(self) -> set[Resource]:
-        """Of all its containers."""
+        """The sizes of all its containers."""
         masters = {job.master for job in self.jobs if job.master is not None}
         return masters | {task.size for job in self.jobs for task in job.tasks}
 
 
 def generate(seed: int, apps: int, nodes: int) -> Workload:
-    """Short jobs of every kind, arriving at a rate that keeps that many nodes busy."""
-    luck, arrival, jobs = Random(f"{seed} work"), 0, []
+    """Generate short jobs of every kind, arriving at a rate that keeps that many nodes busy."""
+    rng, arrival, jobs = Random(f"{seed} work"), 0, []
     for _ in range(apps):
         jobs.append(
             Job(
                 arrival,
-                [_task(luck, nodes) for _ in range(luck.choice((0, 1, 2, 3, 4, 6)))],
-                master=None if luck.random() < 0.2 else SMALLEST,
-                duration=luck.randrange(4000),
-                user=luck.choice(("alice", "bob", "carol")),
-                max_attempts=luck.choice((1, 2, 2, 3)),
-                keeps_containers=luck.random() < 0.3,
+                [_task(rng, nodes) for _ in range(rng.choice((0, 1, 2, 3, 4, 6)))],
+                master=None if rng.random() < 0.2 else SMALLEST,
+                duration=rng.randrange(4000),
+                user=rng.choice(("alice", "bob", "carol")),
+                max_attempts=rng.choice((1, 2, 2, 3)),
+                keeps_containers=rng.random() < 0.3,
             )
         )
-        arrival += luck.randrange(max(_LONGEST_GAP // nodes, 2))
+        arrival += rng.randrange(max(_LONGEST_GAP // nodes, 2))
     return Workload(jobs, [NODE_SIZE] * nodes)
 
 
-def _task(luck: Random, nodes: int) -> Task:
+def _task(rng: Random, nodes: int) -> Task:
     return Task(
-        duration=luck.randrange(200, 6000),
-        size=luck.choice((SMALLEST, Resource(2048, 1), Resource(4096, 2))),
-        after=luck.choice((0, 0, luck.randrange(4000))),
-        near=luck.randrange(nodes) if luck.random() < 0.2 else None,
-        opportunistic=luck.random() < 0.1,
-        released=luck.random() < 0.15,
+        duration=rng.randrange(200, 6000),
+        size=rng.choice((SMALLEST, Resource(2048, 1), Resource(4096, 2))),
+        after=rng.choice((0, 0, rng.randrange(4000))),
+        near=rng.randrange(nodes) if rng.random() < 0.2 else None,
+        opportunistic=rng.random() < 0.1,
+        released=rng.random() < 0.15,
     )

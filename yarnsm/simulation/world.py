@@ -11,18 +11,19 @@ from yarnsm.lifecycles.effects import Request
 from yarnsm.lifecycles.inputs import YarnEntity
 from yarnsm.machine import Outcome, Step
 from yarnsm.records import ApplicationAttemptId, ApplicationId, Container, ContainerId, NodeId
-from yarnsm.simulation import mishaps
-from yarnsm.simulation.agenda import Agenda
-from yarnsm.simulation.checks import LIVENESS, Checks
-from yarnsm.simulation.client import Client
-from yarnsm.simulation.completions import Completions
-from yarnsm.simulation.dice import Dice, Fault
-from yarnsm.simulation.logs import Logs
-from yarnsm.simulation.manager import Manager
+from yarnsm.simulation.actors.client import Client
+from yarnsm.simulation.actors.manager import Manager
+from yarnsm.simulation.actors.node import WorkerNode
+from yarnsm.simulation.faults.injector import FaultInjector
+from yarnsm.simulation.faults.kinds import Fault
+from yarnsm.simulation.faults.triggers import trigger_faults
+from yarnsm.simulation.invariants.checker import LIVENESS, InvariantChecker
+from yarnsm.simulation.invariants.completions import CompletionChecker
+from yarnsm.simulation.logs import EventLogBuffer
+from yarnsm.simulation.loop import EventLoop
 from yarnsm.simulation.plan import Plan
-from yarnsm.simulation.tally import Tally
-from yarnsm.simulation.trace import Trace
-from yarnsm.simulation.worker import Worker
+from yarnsm.simulation.results.tally import Tally
+from yarnsm.simulation.results.trace import Trace
 
 _BEATS_OF_FAULTS = 30
 """After each arrival."""
@@ -36,13 +37,13 @@ class World:
         self.heartbeat = settings.heartbeat_interval
         self.longest_silence = settings.allocation_expiry + 2 * settings.node_expiry
         """After which a master gives up on a container."""
-        self._patience = 3 * (self.longest_silence + settings.master_expiry)
-        self.agenda = Agenda()
-        self.dice = Dice(plan.seed, plan.faults, plan.only)
-        self.logs, self.tally, self.trace = Logs(logged), Tally(), Trace(self)
-        self.checks, self.completions = Checks(self), Completions(self)
+        self._stall_timeout = 3 * (self.longest_silence + settings.master_expiry)
+        self.loop = EventLoop()
+        self.injector = FaultInjector(plan.seed, plan.faults, plan.only)
+        self.logs, self.tally, self.trace = EventLogBuffer(logged), Tally(), Trace(self)
+        self.checker, self.completions = InvariantChecker(self), CompletionChecker(self)
         self.manager = Manager(self)
-        workers = (Worker(self, index, size) for index, size in enumerate(plan.nodes))
+        workers = (WorkerNode(self, index, size) for index, size in enumerate(plan.nodes))
         self.workers = {worker.name: worker for worker in workers}
         self.hosts = list(self.workers)
         self.clients: dict[ApplicationId, Client] = {}
@@ -52,46 +53,44 @@ class World:
         self._skipped = self._busy_until = self._faults_until = 0
 
     def run(self) -> None:
-        """Until all has ended and is tidy, or an invariant is broken."""
-        self.agenda.after(0, self.manager.start)
+        """Run until every job has ended and been cleaned up, or an invariant is broken."""
+        self.loop.after(0, self.manager.start)
         for index, worker in enumerate(self.workers.values()):
-            self.agenda.every(
-                self.heartbeat, index * self.heartbeat // len(self.hosts), worker.beat
-            )
-        self.agenda.every(self.heartbeat, self.heartbeat, self._tick)
-        self.agenda.after(0, self._admit_arrivals)
+            self.loop.every(self.heartbeat, index * self.heartbeat // len(self.hosts), worker.beat)
+        self.loop.every(self.heartbeat, self.heartbeat, self._tick)
+        self.loop.after(0, self._admit_arrivals)
         self.run_until(lambda: self._stalled() if self.active else not self._expected)
         for stuck in self.active.values():
-            self.checks.fail(LIVENESS, self._describe_stall(stuck), stuck.app_id)
-        self.dice.resting = True
+            self.checker.fail(LIVENESS, self._describe_stall(stuck), stuck.app_id)
+        self.injector.paused = True
         self._settle()
-        self.tally.faults.update(map(str, self.dice.struck.values()))
+        self.tally.faults.update(map(str, self.injector.injected.values()))
         self.logs.close()
 
     def run_until(self, done: Callable[[], object]) -> None:
-        checks = self.checks
+        checker = self.checker
         try:
-            while checks.breach is None and not done():
-                self.agenda.take_next()
-                checks.after_action()
+            while checker.violation is None and not done():
+                self.loop.run_next()
+                checker.after_action()
         except Exception as error:
-            checks.on_error(error)
+            checker.on_error(error)
 
     def run_for(self, milliseconds: int) -> None:
-        until = self.agenda.now + milliseconds
-        self.run_until(lambda: self.agenda.now >= until)
+        until = self.loop.now + milliseconds
+        self.run_until(lambda: self.loop.now >= until)
 
     def observe(
-        self, entity: YarnEntity, step: Step, worker: Worker | None = None, past: bool = False
+        self, entity: YarnEntity, step: Step, worker: WorkerNode | None = None, past: bool = False
     ) -> None:
-        """A step is `past` if the entity may have moved on since."""
+        """Trace, check and count a step. It is `past` if the entity may have moved on since."""
         invalid = step.outcome is Outcome.INVALID
-        if (step.target is step.source and not invalid) or self.probing or self.checks.breach:
+        if (step.target is step.source and not invalid) or self.probing or self.checker.violation:
             return
         host = worker.name if worker else None
         names = entity.machine, str(step.source), step.event.name
         self.trace.step(step, host)
-        self.checks.on_step(entity, step, host)
+        self.checker.on_step(entity, step, host)
         if invalid:
             self.tally.races["{} {} {}".format(*names)] += 1
             return
@@ -102,21 +101,21 @@ class World:
             if past and client.outcome:
                 return
         if self.plan.faults:
-            mishaps.tempt(self, entity, step, worker)
+            trigger_faults(self, entity, step, worker)
 
     def note_progress(self, length: int = 0) -> None:
-        """Something has been achieved, or will be in `length` milliseconds."""
-        self._busy_until = max(self._busy_until, self.agenda.now + length)
+        """Note that work has progressed, or will have in `length` milliseconds."""
+        self._busy_until = max(self._busy_until, self.loop.now + length)
 
-    def beats(self, luck: Random, most: int) -> int:
-        """A time of up to so many heartbeats."""
-        return luck.randrange(most * self.heartbeat)
+    def beats(self, rng: Random, most: int) -> int:
+        """Return a random duration of up to `most` heartbeats."""
+        return rng.randrange(most * self.heartbeat)
 
     def lag(self, fault: Fault, request: Request, chance: float) -> int:
-        """How much later than usual the request is answered."""
+        """Return the extra delay that a fault adds to the answer to a request, or 0."""
         what = f"{type(request).__name__} of {self.name_of(request.id)}"
-        if luck := self.dice.roll(fault, what, chance):
-            self.trace.fault(f"{what} takes {(lag := self.beats(luck, _LONGEST_LAG))} ms")
+        if rng := self.injector.draw(fault, what, chance):
+            self.trace.fault(f"{what} takes {(lag := self.beats(rng, _LONGEST_LAG))} ms")
             return lag
         return 0
 
@@ -126,11 +125,11 @@ class World:
         assert isinstance(id, ApplicationId)
         return self.clients[id]
 
-    def worker_of(self, container: Container) -> Worker:
+    def worker_of(self, container: Container) -> WorkerNode:
         return self.workers[container.node_id.host]
 
     def name_of(self, id: Hashable) -> str:
-        """job2, its attempt job2.1, that one's container job2.1.3, and node1.
+        """Return an entity's name: job2, its attempt job2.1, a container job2.1.3, or node1.
 
         Unlike ids, names stay the same when other jobs are taken out of the run.
         """
@@ -147,26 +146,26 @@ class World:
         return str(id)
 
     def _admit_arrivals(self) -> None:
-        agenda, expected = self.agenda, self._expected
-        while expected and expected[0][1].arrival <= agenda.now + self._skipped:
-            self.dice.resting = False
-            self._faults_until = agenda.now + _BEATS_OF_FAULTS * self.heartbeat
+        loop, expected = self.loop, self._expected
+        while expected and expected[0][1].arrival <= loop.now + self._skipped:
+            self.injector.paused = False
+            self._faults_until = loop.now + _BEATS_OF_FAULTS * self.heartbeat
             self.note_progress(_BEATS_OF_FAULTS * self.heartbeat)
             name, job = expected.popleft()
             self.active[name] = Client(self, name, job)
             self.active[name].submit()
         if not expected:
             return
-        wait = expected[0][1].arrival - agenda.now - self._skipped
+        wait = expected[0][1].arrival - loop.now - self._skipped
         pause = _BEATS_BEFORE_SKIPPING * self.heartbeat
         if wait > pause and not self.active:  # only the wall clock moves, so that nothing expires
             self._skipped += wait - pause
-            agenda.clock.jump(wait - pause)
-        agenda.after(min(wait, pause), self._admit_arrivals)
+            loop.clock.jump(wait - pause)
+        loop.after(min(wait, pause), self._admit_arrivals)
 
     def _tick(self) -> None:
-        if self.agenda.now >= self._faults_until:
-            self.dice.resting = True
+        if self.loop.now >= self._faults_until:
+            self.injector.paused = True
         self.manager.try_call(ResourceManager.tick)
         if self.active and self.manager.rm:
             totals = self.manager.cluster.totals
@@ -174,7 +173,7 @@ class World:
             self.tally.offered.update(totals.capacity.amounts())
 
     def _stalled(self) -> bool:
-        return self.agenda.now > self._busy_until + self._patience
+        return self.loop.now > self._busy_until + self._stall_timeout
 
     def _describe_stall(self, stuck: Client) -> str:
         cluster = self.manager.cluster
@@ -183,21 +182,23 @@ class World:
         if asks := [ask for ask in cluster.asks() if ask.app is waiting]:
             text += f" and waits for {asks[0].resource}"
         free = cluster.totals.capacity - cluster.totals.used
-        return f"{text}; {free} is free, and nothing has moved for {self._patience // 1000} s"
+        return f"{text}; {free} is free, and nothing has moved for {self._stall_timeout // 1000} s"
 
     def _settle(self) -> None:
         self.note_progress()
-        while self.checks.breach is None:
+        while self.checker.violation is None:
             self.run_for(self.heartbeat)
             if self.manager.rm is not None:
-                leftover = next(self.checks.leftovers(), None)
+                leftover = next(self.checker.leftovers(), None)
                 if leftover is None and self._at_rest():
                     return
                 if leftover and self._stalled():
-                    self.checks.fail(*leftover)
+                    self.checker.fail(*leftover)
 
     def _at_rest(self) -> bool:
         """Whether no message is on its way, and no fault is still to be felt."""
-        troubled = (max(each.ill_until, each.cut_off_until) for each in self.workers.values())
-        now = self.agenda.now
-        return now > max(troubled) and (self.agenda.only_routine_is_left or self._stalled())
+        faulty_until = (
+            max(each.unhealthy_until, each.cut_off_until) for each in self.workers.values()
+        )
+        now = self.loop.now
+        return now > max(faulty_until) and (self.loop.only_periodic_actions_left or self._stalled())

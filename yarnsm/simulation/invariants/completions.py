@@ -11,7 +11,7 @@ from yarnsm.lifecycles import attempt, container
 from yarnsm.records import ContainerId, ContainerState, ContainerStatus, NodeId
 
 if TYPE_CHECKING:
-    from yarnsm.simulation.master import Master
+    from yarnsm.simulation.actors.master import Master
     from yarnsm.simulation.world import World
 
 NAME = "completions reach their master"
@@ -19,17 +19,17 @@ NAME = "completions reach their master"
 _ANSWERS_ALLOWED = 3
 
 
-class Completions:
+class CompletionChecker:
     def __init__(self, world: World) -> None:
         self._world = world
-        self._owed: dict[Master, dict[ContainerId, int]] = defaultdict(dict)
+        self._undelivered: dict[Master, dict[ContainerId, int]] = defaultdict(dict)
         """With the number of answers that the master has had since."""
         self._carried_over: set[ContainerId] = set()
         self._answered: dict[NodeId | None, int | None] = {}
 
     def on_recovery(self) -> None:
-        """What nodes told the last ResourceManager, they will tell this one."""
-        self._owed.clear()
+        """Forget the reported completions, which nodes will report again after a restart."""
+        self._undelivered.clear()
         self._carried_over.clear()
 
     def on_first_registration(self, request: p.RegisterNodeManagerRequest) -> None:
@@ -54,13 +54,15 @@ class Completions:
                 self._fail(forgotten, "its node was told to forget it before its master had heard")
 
     def on_response(self, master: Master) -> None:
-        owed = self._owed.get(master, {})
-        for completed in list(owed):
-            owed[completed] += 1
+        undelivered = self._undelivered.get(master, {})
+        for completed in list(undelivered):
+            undelivered[completed] += 1
             if self._waiting_for(completed) is not master:
-                del owed[completed]
-            elif owed[completed] > _ANSWERS_ALLOWED:
-                self._fail(completed, f"its master has had {owed[completed]} answers without it")
+                del undelivered[completed]
+            elif undelivered[completed] > _ANSWERS_ALLOWED:
+                self._fail(
+                    completed, f"its master has had {undelivered[completed]} answers without it"
+                )
 
     def _note_reports(self, statuses: Iterable[ContainerStatus]) -> None:
         for status in statuses:
@@ -70,10 +72,10 @@ class Completions:
             # a healthy node's first registration, and it passes on no news of any other.
             known = id.epoch == self._world.manager.epoch or id in self._carried_over
             if known and (master := self._waiting_for(id)):
-                self._owed[master].setdefault(id, 0)
+                self._undelivered[master].setdefault(id, 0)
 
     def _waiting_for(self, container_id: ContainerId) -> Master | None:
-        """The master that holds it, if that lives and still speaks for its application."""
+        """Return the container's master, if it is alive and its attempt has not ended."""
         master = self._world.client_of(container_id).master
         if master is None or not master.alive or container_id not in master.containers:
             return None
@@ -83,4 +85,4 @@ class Completions:
 
     def _fail(self, completed: ContainerId, problem: str) -> None:
         message = f"{self._world.name_of(completed)} completed, and {problem}"
-        self._world.checks.fail(NAME, message, completed)
+        self._world.checker.fail(NAME, message, completed)

@@ -1,4 +1,4 @@
-"""A job's owner: submits it, may kill it, and runs its master if that is unmanaged."""
+"""A simulated client, which submits a job, may kill it, and runs an unmanaged master."""
 
 from __future__ import annotations
 
@@ -24,19 +24,19 @@ from yarnsm.records import (
     ApplicationSubmissionContext,
     ContainerId,
 )
-from yarnsm.simulation.dice import Fault
-from yarnsm.simulation.master import Master
-from yarnsm.simulation.network import Link
-from yarnsm.simulation.processes import MASTER
+from yarnsm.simulation.actors.master import Master
+from yarnsm.simulation.actors.network import Link
+from yarnsm.simulation.actors.processes import MASTER
+from yarnsm.simulation.faults.kinds import Fault
 from yarnsm.simulation.workload import Job
 
 if TYPE_CHECKING:
-    from yarnsm.simulation.worker import Worker
+    from yarnsm.simulation.actors.node import WorkerNode
     from yarnsm.simulation.world import World
 
 _START_UP = 100
 _WRONG_QUEUE = 0.02
-_TOO_EAGER = 0.05
+_EARLY_START = 0.05
 _TRIES_THAT_COUNT = 20
 _BEFORE_LAUNCH = attempt.State.SUBMITTED, attempt.State.LAUNCHED_UNMANAGED_SAVING
 _HAS_MASTER = attempt.State.ALLOCATED_SAVING
@@ -47,7 +47,7 @@ class Client:
         self._world, self.name, self.job = world, name, job
         self._caller, self._queue = Caller(job.user), job.queue
         self._link = Link(world, f"{name}'s client")
-        self._arrived_at = world.agenda.now
+        self._arrived_at = world.loop.now
         self._waited = False
         self._tries: Counter[int | None] = Counter()
         self.app_id: ApplicationId | None = None
@@ -57,7 +57,7 @@ class Client:
         # What a real job would keep in HDFS for its later attempts.
         self.done: set[int] = set()
         self.started: dict[ContainerId, int] = {}
-        if world.dice.roll(Fault.MISUSE, name, _WRONG_QUEUE):
+        if world.injector.draw(Fault.MISUSE, name, _WRONG_QUEUE):
             world.trace.fault(f"{name} names a queue that does not exist")
             self._queue = "no-such-queue"
 
@@ -71,13 +71,13 @@ class Client:
                 "submission", lambda rm: rm.client.submit_application(request, self._caller)
             )
         except (StoppedError, StoreError, InvalidResourceRequestError):
-            self._world.agenda.after(self._world.heartbeat, self.submit)
+            self._world.loop.after(self._world.heartbeat, self.submit)
         else:
             self.submitted = True
             self._leave_if_over()
 
     def kill(self, link: Link | None = None) -> None:
-        """As Hadoop's client does, ask until the answer is yes."""
+        """Ask for a kill until it is confirmed, as Hadoop's client does."""
         assert self.app_id is not None
         request = p.KillApplicationRequest(self.app_id)
         link = link or Link(self._world, f"{self.name}'s killer")
@@ -85,25 +85,25 @@ class Client:
             if link.call(
                 "kill", lambda rm: rm.client.force_kill_application(request, self._caller)
             ).is_kill_completed:
-                self._world.checks.on_killed(self)
+                self._world.checker.on_killed(self)
                 return
         except ApplicationNotFoundError:
             return
         except (StoppedError, StoreError):
             pass
-        self._world.agenda.after(self._world.heartbeat, self.kill, link)
+        self._world.loop.after(self._world.heartbeat, self.kill, link)
 
     def notice_restart(self, rm: ResourceManager) -> None:
-        """It may be gone before its ending was seen: refused by the store, or evicted at once."""
+        """Record the outcome of an application that the store refused, or recovery evicted."""
         if self.outcome is None and self.submitted and self.app_id not in rm.engine.apps:
-            stored = self._world.checks.stored_endings.get(self.app_id, "FAILED")
+            stored = self._world.checker.stored_final_states.get(self.app_id, "FAILED")
             self.outcome = "SUCCEEDED" if stored == "FINISHED" else str(stored)
             self._leave_if_over()
 
     def start_master(
         self,
         attempt_id: ApplicationAttemptId,
-        worker: Worker | None = None,
+        worker: WorkerNode | None = None,
         on_exit: Callable[[int], object] = lambda code: None,
         start_up: int = _START_UP,
     ) -> Master:
@@ -114,7 +114,7 @@ class Client:
         return master
 
     def expect_work(self, task: int | None, length: int) -> None:
-        """Work that is started again and again, and never finished, stops counting as progress."""
+        """Count started work as progress, unless it has been started too many times."""
         self._tries[task] += 1
         if self._tries[task] <= _TRIES_THAT_COUNT:
             self._world.note_progress(length)
@@ -128,20 +128,20 @@ class Client:
         if isinstance(entity, app.App) and entity.ended and self.outcome is None:
             finished = entity.state is app.State.FINISHED
             self.outcome = str(entity.final_status if finished else entity.state)
-            world.tally.turnarounds.append(world.agenda.now - self._arrived_at)
+            world.tally.turnarounds.append(world.loop.now - self._arrived_at)
             self._leave_if_over()
         elif isinstance(entity, attempt.Attempt):
             if step.target is _HAS_MASTER and not self._waited:
                 self._waited = True
-                world.tally.master_waits.append(world.agenda.now - self._arrived_at)
+                world.tally.master_waits.append(world.loop.now - self._arrived_at)
             if self.job.master is None and self.master is None:
                 self._launch_unmanaged(entity.id, step)
 
     def _launch_unmanaged(self, attempt_id: ApplicationAttemptId, step: Step) -> None:
         if step.target is attempt.State.LAUNCHED:
             self.start_master(attempt_id)
-        elif step.target in _BEFORE_LAUNCH and self._world.dice.roll(
-            Fault.MISUSE, f"{self.name} in {step.target}", _TOO_EAGER
+        elif step.target in _BEFORE_LAUNCH and self._world.injector.draw(
+            Fault.MISUSE, f"{self.name} in {step.target}", _EARLY_START
         ):
             self._world.trace.fault(f"{self.name}'s master does not wait for LAUNCHED")
             self.start_master(attempt_id, start_up=0)

@@ -27,18 +27,18 @@ from yarnsm.records import (
     ContainerStatus,
     ExecutionType,
 )
-from yarnsm.simulation.dice import Fault
-from yarnsm.simulation.network import Link
-from yarnsm.simulation.processes import sleeper
+from yarnsm.simulation.actors.network import Link
+from yarnsm.simulation.actors.processes import sleeper
+from yarnsm.simulation.faults.kinds import Fault
 
 if TYPE_CHECKING:
-    from yarnsm.simulation.client import Client
-    from yarnsm.simulation.worker import Worker
+    from yarnsm.simulation.actors.client import Client
+    from yarnsm.simulation.actors.node import WorkerNode
     from yarnsm.simulation.world import World
 
 _UNUSED = 0.02
 # The largest size that may be asked for falls while the largest nodes are away.
-_PASSING = StoppedError, StoreError, InvalidResourceRequestError
+_TRANSIENT = StoppedError, StoreError, InvalidResourceRequestError
 _FATAL = ApplicationAttemptNotFoundError, InvalidApplicationMasterRequestError, RejectedError
 
 
@@ -48,61 +48,64 @@ class _Assignment(NamedTuple):
 
 
 class Master:
-    """Like MapReduce's, it remembers which tasks earlier attempts finished, and it gives up on a
-    container that it hears nothing of."""
+    """Runs a job's tasks for one attempt.
+
+    Like MapReduce's, it remembers which tasks earlier attempts finished, and it gives up on a
+    container that it hears nothing of.
+    """
 
     def __init__(
         self,
         world: World,
         client: Client,
         attempt_id: ApplicationAttemptId,
-        worker: Worker | None,
+        worker: WorkerNode | None,
         on_exit: Callable[[int], object],
     ) -> None:
         self._world, self._client, self._on_exit = world, client, on_exit
         self.attempt_id, self.name = attempt_id, f"{world.name_of(attempt_id)}'s master"
         self.alive, self.hung_until = True, 0.0
         self.containers: dict[ContainerId, _Assignment] = {}
-        self._amrm = AMRMClient(_Service(Link(world, self.name, worker)), attempt_id)
+        self._amrm = AMRMClient(_MasterStub(Link(world, self.name, worker)), attempt_id)
         self._registered_at: int | None = None
         self._unregistered = False
         self._unasked: deque[int] = deque()
         self._asked: dict[int, deque[_Assignment]] = defaultdict(deque)
 
     def start(self, delay: int) -> None:
-        self._world.agenda.after(delay, self._beat)
+        self._world.loop.after(delay, self._heartbeat)
 
     def exit(self, code: int) -> None:
         if self.alive:
             self.alive = False
             self._on_exit(code)
 
-    def _beat(self) -> None:
+    def _heartbeat(self) -> None:
         world = self._world
         if not self.alive or self.hung_until == math.inf:
             return
-        world.agenda.after(world.heartbeat, self._beat)
-        if world.agenda.now < self.hung_until:
+        world.loop.after(world.heartbeat, self._heartbeat)
+        if world.loop.now < self.hung_until:
             return
         try:
             if self._unregistered:
                 self.exit(0)
             else:
                 self._work()
-        except _PASSING:
+        except _TRANSIENT:
             pass
         except _FATAL:
             self.exit(1)
 
     def _work(self) -> None:
-        client, now = self._client, self._world.agenda.now
+        client, now = self._client, self._world.loop.now
         if self._registered_at is None:
             self._begin(self._amrm.register().containers_from_previous_attempts)
             self._registered_at = now
         tasks, age = client.job.tasks, now - self._registered_at
         if len(client.done) == len(tasks) and age >= client.job.duration:
             if self._amrm.unregister():
-                self._world.checks.on_unregistered(client)
+                self._world.checker.on_unregistered(client)
                 self._unregistered = True
             return
         while self._unasked and tasks[self._unasked[0]].after <= age:
@@ -119,7 +122,7 @@ class Master:
         self._world.completions.on_response(self)
 
     def _begin(self, inherited: Iterable[Container]) -> None:
-        client, tasks, now = self._client, self._client.job.tasks, self._world.agenda.now
+        client, tasks, now = self._client, self._client.job.tasks, self._world.loop.now
         unassigned = dict.fromkeys(i for i in range(len(tasks)) if i not in client.done)
         for container in inherited:
             if (task := client.started.get(container.id)) in unassigned:
@@ -140,7 +143,7 @@ class Master:
             ),
         )
         self._asked[self._amrm.add_request(request)].append(
-            _Assignment(index, self._world.agenda.now)
+            _Assignment(index, self._world.loop.now)
         )
 
     def _use(self, granted: Container) -> None:
@@ -150,9 +153,9 @@ class Master:
             return
         index, asked_at = waiting.popleft()
         task, name = client.job.tasks[index], world.name_of(granted.id)
-        world.tally.task_waits.append(world.agenda.now - asked_at)
-        self.containers[granted.id] = _Assignment(index, world.agenda.now)
-        if world.dice.roll(Fault.MISUSE, name, _UNUSED):
+        world.tally.task_waits.append(world.loop.now - asked_at)
+        self.containers[granted.id] = _Assignment(index, world.loop.now)
+        if world.injector.draw(Fault.MISUSE, name, _UNUSED):
             world.trace.fault(f"{self.name} never starts {name}")
             return
         client.started[granted.id] = index
@@ -165,7 +168,7 @@ class Master:
             self._ask(self._give_back(container.id))
 
     def _review(self) -> None:
-        tasks, now = self._client.job.tasks, self._world.agenda.now
+        tasks, now = self._client.job.tasks, self._world.loop.now
         for container_id, (index, since) in list(self.containers.items()):
             overdue = now - since - tasks[index].duration
             if overdue >= 0 and tasks[index].released:
@@ -187,8 +190,8 @@ class Master:
             self._ask(index)
 
 
-class _Service:
-    """The ResourceManager's face for masters, from the far end of a link."""
+class _MasterStub:
+    """Calls the ResourceManager's service for masters over a simulated link."""
 
     def __init__(self, link: Link) -> None:
         self._call = link.call

@@ -16,13 +16,13 @@ if TYPE_CHECKING:
 
 ENDED_CONTAINERS = "ended containers"
 """A subject that is no one entity."""
-_CONTAINER_ENDINGS = container.CHART.table.final_states
+_CONTAINER_FINAL_STATES = container.CHART.table.final_states
 _REMEMBERED = 20_000
 _STEPS_SHOWN = 8
 _FAULTS_SHOWN = 20
 
 
-class _Entry(NamedTuple):
+class _TraceEntry(NamedTuple):
     order: int
     time: int
     what: Step | str
@@ -33,21 +33,21 @@ class Trace:
     def __init__(self, world: World) -> None:
         self._world = world
         self._order = count()
-        self._faults: deque[_Entry] = deque(maxlen=_FAULTS_SHOWN)
-        self._steps: deque[_Entry] = deque(maxlen=_REMEMBERED)
+        self._faults: deque[_TraceEntry] = deque(maxlen=_FAULTS_SHOWN)
+        self._steps: deque[_TraceEntry] = deque(maxlen=_REMEMBERED)
 
     def fault(self, text: str) -> None:
-        self._faults.append(_Entry(next(self._order), self._world.agenda.now, text))
+        self._faults.append(_TraceEntry(next(self._order), self._world.loop.now, text))
 
     def step(self, step: Step, host: str | None) -> None:
-        self._steps.append(_Entry(next(self._order), self._world.agenda.now, step, host))
+        self._steps.append(_TraceEntry(next(self._order), self._world.loop.now, step, host))
 
     def about(self, subject: Hashable, host: str | None) -> tuple[str, ...]:
-        """The faults, among the last steps of the subject and of those nearest to it."""
+        """Return lines for the faults, and the last steps of the subject and related entities."""
         steps = [entry for entry in self._steps if _concerns(entry, subject, host)]
         return tuple(map(self._line, sorted([*self._faults, *steps[-_STEPS_SHOWN:]])))
 
-    def _line(self, entry: _Entry) -> str:
+    def _line(self, entry: _TraceEntry) -> str:
         _, time, what, host = entry
         if isinstance(what, str):
             return f"{time / 1000:8.3f}  fault: {what}"
@@ -55,13 +55,13 @@ class Trace:
         return f"{time / 1000:8.3f}  {what.machine} {name}: {what.summary}"
 
 
-def _concerns(entry: _Entry, subject: Hashable, host: str | None) -> bool:
+def _concerns(entry: _TraceEntry, subject: Hashable, host: str | None) -> bool:
     assert isinstance(entry.what, Step)
     id = entry.what.id
     if subject is None:
         return entry.host is None
     if subject == ENDED_CONTAINERS:
-        return entry.what.machine == "container" and entry.what.target in _CONTAINER_ENDINGS
+        return entry.what.machine == "container" and entry.what.target in _CONTAINER_FINAL_STATES
     if isinstance(subject, ContainerId):
         return id == subject
     if not isinstance(id, ApplicationId | ApplicationAttemptId | ContainerId):

@@ -10,10 +10,10 @@ from functools import partial
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from yarnsm.hosting import NodeManager, ResourceManager, StoppedError, YarnError
-from yarnsm.simulation.dice import Fault
+from yarnsm.simulation.faults.kinds import Fault
 
 if TYPE_CHECKING:
-    from yarnsm.simulation.worker import Worker
+    from yarnsm.simulation.actors.node import WorkerNode
     from yarnsm.simulation.world import World
 
 T = TypeVar("T")
@@ -28,13 +28,13 @@ class NoAnswerError(StoppedError):
 
 
 class Link:
-    """One process's line to the ResourceManager.
+    """One process's connection to the ResourceManager.
 
     The real clients block in their calls, and a simulation can't. So a delayed call raises as if
     it had timed out, and the caller's next try, once the answer is there, is given that answer.
     """
 
-    def __init__(self, world: World, caller: str, worker: Worker | None = None) -> None:
+    def __init__(self, world: World, caller: str, worker: WorkerNode | None = None) -> None:
         self._world, self._caller, self._worker = world, caller, worker
         self._awaited: tuple[str, Future[Any]] | None = None
         self._recent: deque[tuple[str, Callable[[], object]]] = deque(maxlen=_CALLS_REMEMBERED)
@@ -54,59 +54,59 @@ class Link:
         self._recent.append((name, deliver))
         return self._transmit(name, deliver)
 
-    def echo(self) -> None:
-        """A copy of a call of some heartbeats ago arrives at last."""
+    def repeat_old_call(self) -> None:
+        """Deliver a duplicate of a call that was made some heartbeats ago."""
         if self._recent:
             name, deliver = self._recent[0]
             self._world.trace.fault(f"an old {name} of {self._caller} arrives again")
-            _unheard(deliver)
+            _deliver_unanswered(deliver)
 
     def _transmit(self, name: str, deliver: Callable[[], T]) -> T:
         world, message = self._world, f"{self._caller}'s {name}"
-        if luck := world.dice.roll(Fault.LOSS, message, _PER_CALL):
-            arrives = luck.random() < 0.5
+        if rng := world.injector.draw(Fault.LOSS, message, _PER_CALL):
+            arrives = rng.random() < 0.5
             world.trace.fault(f"{'the answer to ' * arrives}{message} is lost")
             if arrives:
-                _unheard(deliver)
+                _deliver_unanswered(deliver)
             raise NoAnswerError
-        if luck := world.dice.roll(Fault.DUPLICATE, message, _PER_CALL):
-            delay = luck.choice((0, world.beats(luck, 4)))
+        if rng := world.injector.draw(Fault.DUPLICATE, message, _PER_CALL):
+            delay = rng.choice((0, world.beats(rng, 4)))
             world.trace.fault(f"{message} will arrive again after {delay} ms")
-            world.agenda.after(delay, _unheard, deliver)
-        if luck := world.dice.roll(Fault.DELAY, message, _PER_CALL):
-            there, back = world.beats(luck, 2), world.beats(luck, 2)
+            world.loop.after(delay, _deliver_unanswered, deliver)
+        if rng := world.injector.draw(Fault.DELAY, message, _PER_CALL):
+            there, back = world.beats(rng, 2), world.beats(rng, 2)
             world.trace.fault(f"{message} takes {there} ms, and its answer {back} ms")
             self._awaited = name, Future()
-            world.agenda.after(there, self._arrive, deliver, self._awaited[1], back)
+            world.loop.after(there, self._arrive, deliver, self._awaited[1], back)
             raise NoAnswerError
         return deliver()
 
     def _arrive(self, deliver: Callable[[], T], answer: Future[T], back: int) -> None:
         try:
-            self._world.agenda.after(back, answer.set_result, deliver())
+            self._world.loop.after(back, answer.set_result, deliver())
         except YarnError as error:
-            self._world.agenda.after(back, answer.set_exception, error)
+            self._world.loop.after(back, answer.set_exception, error)
 
 
 def call_node(
     world: World,
-    worker: Worker,
+    worker: WorkerNode,
     message: str,
     send: Callable[[NodeManager], object],
     answered: Callable[[YarnError | None], object] = lambda error: None,
 ) -> None:
     """Call a NodeManager from a thread of its own, as launchers and masters do."""
     there, back, arrives, lost = LATENCY, LATENCY, True, False
-    if luck := world.dice.roll(Fault.LOSS, message, _PER_CALL_TO_NODE):
-        arrives, lost, back = luck.random() < 0.5, True, world.beats(luck, 8)
+    if rng := world.injector.draw(Fault.LOSS, message, _PER_CALL_TO_NODE):
+        arrives, lost, back = rng.random() < 0.5, True, world.beats(rng, 8)
         world.trace.fault(f"{'the answer to ' * arrives}{message} is lost")
-    elif luck := world.dice.roll(Fault.DELAY, message, _PER_CALL_TO_NODE):
-        there, back = luck.choice((LATENCY, world.beats(luck, 10))), world.beats(luck, 10)
+    elif rng := world.injector.draw(Fault.DELAY, message, _PER_CALL_TO_NODE):
+        there, back = rng.choice((LATENCY, world.beats(rng, 10))), world.beats(rng, 10)
         world.trace.fault(f"{message} takes {there} ms, and its answer {back} ms")
-    elif luck := world.dice.roll(Fault.DUPLICATE, message, _PER_CALL_TO_NODE):
-        delay = LATENCY + world.beats(luck, 10)
+    elif rng := world.injector.draw(Fault.DUPLICATE, message, _PER_CALL_TO_NODE):
+        delay = LATENCY + world.beats(rng, 10)
         world.trace.fault(f"{message} will arrive again after {delay} ms")
-        world.agenda.after(delay, _unheard, partial(worker.call, send))
+        world.loop.after(delay, _deliver_unanswered, partial(worker.call, send))
 
     def arrive() -> None:
         outcome: YarnError | None = NoAnswerError("the call timed out") if lost else None
@@ -115,11 +115,11 @@ def call_node(
                 worker.call(send)
         except YarnError as error:
             outcome = outcome or error
-        world.agenda.after(back, answered, outcome)
+        world.loop.after(back, answered, outcome)
 
-    world.agenda.after(there, arrive)
+    world.loop.after(there, arrive)
 
 
-def _unheard(deliver: Callable[[], object]) -> None:
+def _deliver_unanswered(deliver: Callable[[], object]) -> None:
     with suppress(YarnError):
         deliver()

@@ -5,13 +5,13 @@ from __future__ import annotations
 import textwrap
 from collections.abc import Iterator, Mapping
 
-from yarnsm.simulation.result import Result, Spread, counted
+from yarnsm.simulation.results.summary import Result, Spread, counted
 
 _LABEL, _WIDTH = 20, 100
 
 
 def as_text(result: Result, *, coverage: bool) -> Iterator[str]:
-    """With `coverage`, the rows that were never reached are listed and not only counted."""
+    """Yield the lines of a result. With `coverage`, list the rows that were never reached."""
     seeds, reached = result.seeds, len(result.reached)
     rows = reached + len(result.unreached)
     yield from _entry("runs", f"{len(seeds):,}, {_seeds(seeds)}")

@@ -1,4 +1,4 @@
-"""The invariants. They keep their own books, so that they don't believe what they check."""
+"""Check a run's invariants, against records that are kept apart from the engine's."""
 
 from __future__ import annotations
 
@@ -12,13 +12,13 @@ from yarnsm.lifecycles import app, attempt, container, effects, node
 from yarnsm.lifecycles.inputs import YarnEntity
 from yarnsm.machine import Outcome, Step
 from yarnsm.records import ExitStatus, FinalApplicationStatus, Resource
-from yarnsm.simulation.races import RACES
+from yarnsm.simulation.invariants.races import RACES
 
 if TYPE_CHECKING:
-    from yarnsm.simulation.client import Client
+    from yarnsm.simulation.actors.client import Client
     from yarnsm.simulation.world import World
 
-ENDINGS = "a final state never changes"
+FINALITY = "a final state never changes"
 ONE_ATTEMPT = "at most one attempt is live"
 FAILURES = "failures stay within the limit"
 CAPACITY = "an allocation fits its node"
@@ -29,7 +29,7 @@ LEFTOVERS = "nothing is left behind"
 VALIDITY = "no event is invalid"
 NO_ERRORS = "nothing raises"
 
-_PACKAGE = Path(__file__).parents[1]
+_PACKAGE = Path(__file__).parents[2]
 _HOLDING = frozenset({"ALLOCATED", "ACQUIRED", "RUNNING"})
 _FINAL = {
     "app": {"FINISHED", "FAILED", "KILLED"},
@@ -39,7 +39,7 @@ _FINAL = {
     "nm-container": {"DONE"},
     "nm-app": {"FINISHED"},
 }
-_FREE_FAILURES = (
+_UNCOUNTED_FAILURES = (
     ExitStatus.ABORTED,
     ExitStatus.DISKS_FAILED,
     ExitStatus.PREEMPTED,
@@ -47,21 +47,21 @@ _FREE_FAILURES = (
 )
 
 
-class Breach(NamedTuple):
+class Violation(NamedTuple):
     invariant: str
     message: str
     subject: Hashable = None
     host: str | None = None
     """If the subject is an entity of that NodeManager."""
-    variety: Hashable = None
+    signature: Hashable = None
     """With `invariant`, what a smaller run must repeat to count as the same failure."""
 
 
-class Checks:
+class InvariantChecker:
     def __init__(self, world: World) -> None:
         self._world = world
-        self.breach: Breach | None = None
-        self.stored_endings: dict[Hashable, str] = {}
+        self.violation: Violation | None = None
+        self.stored_final_states: dict[Hashable, str] = {}
         self._killed: set[Client] = set()
         self._unregistered: set[Client] = set()
         self._evicted: set[Client] = set()
@@ -74,13 +74,13 @@ class Checks:
         message: str,
         subject: Hashable = None,
         host: str | None = None,
-        variety: Hashable = None,
+        signature: Hashable = None,
     ) -> None:
-        """Only the first breach counts. The run stops when the action in hand is over."""
-        self.breach = self.breach or Breach(invariant, message, subject, host, variety)
+        """Record a violation, if it is the first. The run stops after the current action."""
+        self.violation = self.violation or Violation(invariant, message, subject, host, signature)
 
     def on_step(self, entity: YarnEntity, step: Step, host: str | None) -> None:
-        """The step is invalid, or a change of state."""
+        """Check a step that is invalid or changes the state."""
         self._changed = True
         if step.outcome is Outcome.INVALID:
             race = entity.machine, str(step.source), step.event.name
@@ -88,13 +88,13 @@ class Checks:
                 message = f"{entity.machine} {self._name(entity)}: {step.summary}"
                 self.fail(VALIDITY, message, entity.id, host, race)
         elif step.source in _FINAL[entity.machine]:
-            self.fail(ENDINGS, f"{self._name(entity)} left {step.source}", entity.id, host)
+            self.fail(FINALITY, f"{self._name(entity)} left {step.source}", entity.id, host)
         elif isinstance(entity, container.RMContainer):
             self._touched[entity.node] = None
             if step.target is container.State.ALLOCATED and entity.guaranteed:
                 self._check_fit(entity)
         elif host is None and step.target in _FINAL[entity.machine]:
-            self._check_ending(entity.id, step.target, "became")
+            self._check_final_state(entity.id, step.target, "became")
         elif isinstance(entity, attempt.Attempt) and isinstance(step.event, attempt.Start):
             self._check_new_attempt(entity)
 
@@ -102,9 +102,9 @@ class Checks:
         if isinstance(change, effects.DeleteApplication):
             self._evicted.add(self._world.client_of(change.id))
         elif isinstance(change, effects.SaveApplication | effects.SaveAttempt):
-            self._check_ending(change.id, change.stored.state, "was stored as")
+            self._check_final_state(change.id, change.stored.state, "was stored as")
             if change.stored.state is not None:
-                self.stored_endings[change.id] = change.stored.state
+                self.stored_final_states[change.id] = change.stored.state
 
     def on_killed(self, client: Client) -> None:
         self._killed.add(client)
@@ -116,15 +116,15 @@ class Checks:
         self._touched.clear()
         self._world.completions.on_recovery()
         for entity in (*cluster.apps.values(), *cluster.attempts.values()):
-            # Recovery may itself have stored an ending, and be waiting to hear so.
-            self._check_ending(entity.id, entity.bound_for or entity.state, "was recovered as")
+            # Recovery may itself have stored a final state, and be waiting to hear so.
+            self._check_final_state(entity.id, entity.bound_for or entity.state, "was recovered as")
         full = len(cluster.apps) >= cluster.settings.max_completed_applications
         for app_id, client in self._world.clients.items():
             recovered = cluster.apps.get(app_id)
-            evicted_now = recovered is None and full and app_id in self.stored_endings
+            evicted_now = recovered is None and full and app_id in self.stored_final_states
             if client.refused or client in self._evicted or evicted_now:
                 continue
-            if lost := self._lost_promise(client, recovered):
+            if lost := self._lost_acknowledgement(client, recovered):
                 now = f"is {recovered.state}" if recovered else "is unknown"
                 message = f"{client.name} {lost}, and after a restart it {now}"
                 self.fail(ACKNOWLEDGED, message, app_id)
@@ -135,14 +135,14 @@ class Checks:
         own = [frame for frame in frames if not Path(frame.filename).is_relative_to(_PACKAGE)]
         last = (own or frames)[-1]
         place = f"{Path(last.filename).name}:{last.lineno}"
-        self.fail(NO_ERRORS, f"{type(error).__name__}: {error} (at {place})", variety=place)
+        self.fail(NO_ERRORS, f"{type(error).__name__}: {error} (at {place})", signature=place)
 
     def after_action(self) -> None:
         if not self._changed or self._world.manager.rm is None:
             return
         self._changed = False
         for touched in self._touched:
-            self._check_books(touched)
+            self._check_accounting(touched)
         self._touched.clear()
         for invariant in () if self._world.probing else self._world.plan.invariants:
             name = getattr(invariant, "__name__", type(invariant).__name__)
@@ -152,8 +152,8 @@ class Checks:
             except AssertionError as error:
                 self.fail(name, str(error) or "an assertion in it failed")
 
-    def leftovers(self) -> Iterator[Breach]:
-        """What should be gone, once every application has ended and the cluster is at rest."""
+    def leftovers(self) -> Iterator[Violation]:
+        """Yield a violation for each thing that an idle cluster should no longer have."""
         cluster = self._world.manager.cluster
         for entity in (
             *cluster.apps.values(),
@@ -162,31 +162,31 @@ class Checks:
         ):
             if entity.state not in _FINAL[entity.machine]:
                 message = f"{entity.machine} {self._name(entity)} is still {entity.state}"
-                yield Breach(LEFTOVERS, message, entity.id, variety=entity.machine)
+                yield Violation(LEFTOVERS, message, entity.id, signature=entity.machine)
         for ask in cluster.asks():
-            yield Breach(LEFTOVERS, f"{self._name(ask.app)} still has an ask", ask.app.id)
+            yield Violation(LEFTOVERS, f"{self._name(ask.app)} still has an ask", ask.app.id)
         for used in (cluster.totals.used, cluster.used_by_masters):
             if used != Resource():
-                yield Breach(RESOURCES, f"the idle cluster still has {used} in use")
+                yield Violation(RESOURCES, f"the idle cluster still has {used} in use")
         yield from self._leftovers_on_nodes()
 
-    def _leftovers_on_nodes(self) -> Iterator[Breach]:
+    def _leftovers_on_nodes(self) -> Iterator[Violation]:
         world, cluster = self._world, self._world.manager.cluster
         for host, worker in world.workers.items():
             known = cluster.nodes.get(worker.id)
             if worker.nm is None or known is None or known.state is not node.State.RUNNING:
-                yield Breach(LEFTOVERS, f"{host} has not come back", worker.id, variety="node")
+                yield Violation(LEFTOVERS, f"{host} has not come back", worker.id, signature="node")
                 continue
             if known.used != Resource():
-                yield Breach(RESOURCES, f"idle {host} still has {known.used} in use", worker.id)
+                yield Violation(RESOURCES, f"idle {host} still has {known.used} in use", worker.id)
             engine = worker.nm.engine
             for kept in (*engine.nm_containers.values(), *engine.nm_apps.values()):
                 message = f"{host} still has {kept.machine} {self._name(kept)}, {kept.state}"
-                yield Breach(LEFTOVERS, message, kept.id, host, (kept.machine, kept.state))
+                yield Violation(LEFTOVERS, message, kept.id, host, (kept.machine, kept.state))
             for id in worker.processes.running:
-                yield Breach(LEFTOVERS, f"{world.name_of(id)} still runs on {host}", id, host)
+                yield Violation(LEFTOVERS, f"{world.name_of(id)} still runs on {host}", id, host)
 
-    def _lost_promise(self, client: Client, recovered: app.App | None) -> str | None:
+    def _lost_acknowledgement(self, client: Client, recovered: app.App | None) -> str | None:
         if recovered is None:
             return "was submitted" if client.submitted else None
         if client in self._killed and not recovered.completing:
@@ -198,12 +198,12 @@ class Checks:
             return "had succeeded"
         return None
 
-    def _check_ending(self, id: Hashable, state: str | None, verb: str) -> None:
+    def _check_final_state(self, id: Hashable, state: str | None, verb: str) -> None:
         # Once evicted, its id is free for a late copy of its submission.
-        stored = self.stored_endings.get(id, state)
+        stored = self.stored_final_states.get(id, state)
         if stored != state and self._world.client_of(id) not in self._evicted:
             name, now = self._world.name_of(id), state or "unfinished"
-            self.fail(ENDINGS, f"{name} was stored as {stored}, and then {verb} {now}", id)
+            self.fail(FINALITY, f"{name} was stored as {stored}, and then {verb} {now}", id)
 
     def _check_new_attempt(self, new: attempt.Attempt) -> None:
         owner, name = new.app, self._name(new)
@@ -211,7 +211,7 @@ class Checks:
         if live := [each for each in earlier if each.state not in _FINAL["attempt"]]:
             message = f"{name} started while {self._name(live[0])} was {live[0].state}"
             self.fail(ONE_ATTEMPT, message, owner.id)
-        counted = sum(each.master_exit_status not in _FREE_FAILURES for each in earlier)
+        counted = sum(each.master_exit_status not in _UNCOUNTED_FAILURES for each in earlier)
         if counted >= owner.max_attempts:
             message = f"{name} started after {counted} failures; the limit is {owner.max_attempts}"
             self.fail(FAILURES, message, owner.id)
@@ -222,7 +222,7 @@ class Checks:
             message = f"with {self._name(new)}, {new.node.id.host} holds {held} and has {size}"
             self.fail(CAPACITY, message, new.id)
 
-    def _check_books(self, where: node.Node) -> None:
+    def _check_accounting(self, where: node.Node) -> None:
         if (held := _held_on(where)) != where.used:
             message = f"{where.id.host} counts {where.used} as used, and its containers hold {held}"
             self.fail(RESOURCES, message)

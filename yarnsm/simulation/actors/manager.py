@@ -1,4 +1,4 @@
-"""The ResourceManager's process, with the threads that answer it: store, scheduler and launcher."""
+"""A simulated ResourceManager process, with its store, scheduler and launcher threads."""
 
 from __future__ import annotations
 
@@ -18,10 +18,10 @@ from yarnsm.lifecycles import app, attempt, effects
 from yarnsm.lifecycles.effects import Request
 from yarnsm.lifecycles.inputs import Input, UnknownEntityError
 from yarnsm.records import Container, ContainerLaunchContext
-from yarnsm.simulation.agenda import Lane
-from yarnsm.simulation.dice import Fault
-from yarnsm.simulation.network import LATENCY, call_node
-from yarnsm.simulation.store import FlakyStore
+from yarnsm.simulation.actors.network import LATENCY, call_node
+from yarnsm.simulation.actors.store import FlakyStore
+from yarnsm.simulation.faults.kinds import Fault
+from yarnsm.simulation.loop import Lane
 
 if TYPE_CHECKING:
     from yarnsm.simulation.world import World
@@ -42,7 +42,7 @@ class Manager:
         self._store = FlakyStore(world)
         self.rm: ResourceManager | None = None
         self.epoch = -1
-        allows = world.dice.allows
+        allows = world.injector.allows
         self._hold: list[type[Request]] = [effects.LaunchMaster]
         if allows(Fault.SLOW_STORE) or allows(Fault.STORE_FAILURE):
             self._hold += _SAVES
@@ -51,13 +51,13 @@ class Manager:
 
     def start(self) -> None:
         world, plan = self._world, self._world.plan
-        self._saves, self._admissions = Lane(world.agenda), Lane(world.agenda)
+        self._saves, self._admissions = Lane(world.loop), Lane(world.loop)
         self.epoch += 1
         self.rm = rm = ResourceManager(
             plan.settings,
             scheduler=plan.scheduler(),
             store=self._store,
-            clock=world.agenda.clock,
+            clock=world.loop.clock,
             launcher=self,
             rack_of=lambda host: world.workers[host].rack,
             charts=plan.charts,
@@ -72,23 +72,23 @@ class Manager:
         for client in list(world.active.values()):
             client.notice_restart(rm)
         with suppress(StoreError), rm.locked() as self.cluster:
-            world.checks.on_recovery(self.cluster)
+            world.checker.on_recovery(self.cluster)
         self._answer_held(rm)
 
     def crash(self, outage: int) -> None:
         assert self.rm is not None
         self.rm.close()
         self.rm = None
-        self._world.agenda.after(outage, self.start)
+        self._world.loop.after(outage, self.start)
 
     def call(self, send: Callable[[ResourceManager], T], rm: ResourceManager | None = None) -> T:
-        """A message that was meant for an earlier `rm` is not delivered to a later one."""
+        """Call the ResourceManager. Raise StoppedError if it is down, or is no longer `rm`."""
         if self.rm is None or rm not in (None, self.rm):
             raise StoppedError
         try:
             return send(self.rm)
         except SchedulerError as error:
-            self._world.checks.on_error(error)
+            self._world.checker.on_error(error)
             raise
         finally:
             self._answer_held(self.rm)

@@ -1,4 +1,4 @@
-"""An executor whose processes are entries in the agenda."""
+"""An executor whose processes are simulated by actions in the event loop."""
 
 from __future__ import annotations
 
@@ -15,11 +15,11 @@ from yarnsm.records import (
     LocalResource,
     SignalContainerCommand,
 )
-from yarnsm.simulation.dice import Fault
+from yarnsm.simulation.faults.kinds import Fault
 
 if TYPE_CHECKING:
-    from yarnsm.simulation.master import Master
-    from yarnsm.simulation.worker import Worker
+    from yarnsm.simulation.actors.master import Master
+    from yarnsm.simulation.actors.node import WorkerNode
     from yarnsm.simulation.world import World
 
 _JAR = {"job.jar": LocalResource(URL("file", file="/job.jar"))}
@@ -27,7 +27,7 @@ MASTER = ContainerLaunchContext(["master"], local_resources=_JAR)
 _FAILED_START = 0.015
 _FAILED_DOWNLOAD = 0.03
 _CRASH = 0.04
-_SLOW_DEATH = 0.15
+_SLOW_EXIT = 0.15
 
 
 def sleeper(milliseconds: int | None) -> ContainerLaunchContext:
@@ -36,21 +36,21 @@ def sleeper(milliseconds: int | None) -> ContainerLaunchContext:
 
 
 class Processes:
-    def __init__(self, world: World, worker: Worker) -> None:
+    def __init__(self, world: World, worker: WorkerNode) -> None:
         self._world, self._worker = world, worker
         self.running: dict[ContainerId, Master | None] = {}
         self._exits: list[Exit] = []
 
     def localize(self, container_id: ContainerId, link: str, resource: LocalResource) -> str:
         name = self._world.name_of(container_id)
-        if self._world.dice.roll(Fault.LOCALIZATION_FAILURE, name, _FAILED_DOWNLOAD):
+        if self._world.injector.draw(Fault.LOCALIZATION_FAILURE, name, _FAILED_DOWNLOAD):
             self._world.trace.fault(f"the download for {name} fails")
             raise OSError(f"Failed to download resource {link}")
         return link
 
     def start(self, container: Container, context: ContainerLaunchContext) -> None:
         world, name = self._world, self._world.name_of(container.id)
-        if world.dice.roll(Fault.LAUNCH_FAILURE, name, _FAILED_START):
+        if world.injector.draw(Fault.LAUNCH_FAILURE, name, _FAILED_START):
             world.trace.fault(f"the process of {name} can't be started")
             raise OSError("Cannot run program")
         self.running[container.id] = None
@@ -63,17 +63,17 @@ class Processes:
                 )
             case ["sleep", seconds] if seconds != "infinity":
                 length, code = round(float(seconds) * 1000), 0
-                if luck := world.dice.roll(Fault.TASK_CRASH, name, _CRASH):
-                    length, code = luck.randint(0, length), luck.choice((1, 137))
+                if rng := world.injector.draw(Fault.TASK_CRASH, name, _CRASH):
+                    length, code = rng.randint(0, length), rng.choice((1, 137))
                     world.trace.fault(f"{name} will exit with {code} after {length} ms")
-                world.agenda.after(length, self._exit, container.id, code)
+                world.loop.after(length, self._exit, container.id, code)
 
     def stop(self, container_id: ContainerId, grace: int) -> None:
         world, name = self._world, self._world.name_of(container_id)
-        if luck := world.dice.roll(Fault.DELAY, f"the death of {name}", _SLOW_DEATH):
-            grace += world.beats(luck, 5)
+        if rng := world.injector.draw(Fault.DELAY, f"the death of {name}", _SLOW_EXIT):
+            grace += world.beats(rng, 5)
             world.trace.fault(f"{name} takes {grace} ms to die")
-        world.agenda.after(grace, self._exit, container_id, ExitStatus.TERMINATED.value)
+        world.loop.after(grace, self._exit, container_id, ExitStatus.TERMINATED.value)
 
     def poll(self) -> Iterable[Exit]:
         exits, self._exits = self._exits, []
@@ -85,7 +85,7 @@ class Processes:
         self.running.clear()
 
     def clean_up(self, container_id: ContainerId) -> None:
-        """There is no folder to remove."""
+        """Do nothing, since a simulated container has no folder."""
 
     def pause(self, container_id: ContainerId) -> None:
         raise NotImplementedError("no simulated master pauses a container")

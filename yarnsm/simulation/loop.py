@@ -1,4 +1,4 @@
-"""Virtual time: what is to happen, in order. Nothing in a simulation happens any other way."""
+"""The event loop that runs every action of a simulation, in order of virtual time."""
 
 from __future__ import annotations
 
@@ -11,14 +11,14 @@ from yarnsm.hosting import VirtualClock
 Action = Callable[..., object]
 
 
-class Agenda:
+class EventLoop:
     def __init__(self) -> None:
         self.clock = VirtualClock()
         self.now = 0
         self.actions_taken = 0
         self._heap: list[tuple[int, int, Action, tuple[object, ...]]] = []
         self._order = count()
-        self._routines = 0
+        self._periodic_actions = 0
 
     def after(self, delay: int, action: Action, *arguments: object) -> None:
         heapq.heappush(self._heap, (self.now + delay, next(self._order), action, arguments))
@@ -28,14 +28,14 @@ class Agenda:
             self.after(period, repeat)
             action()
 
-        self._routines += 1
+        self._periodic_actions += 1
         self.after(first, repeat)
 
     @property
-    def only_routine_is_left(self) -> bool:
-        return len(self._heap) == self._routines
+    def only_periodic_actions_left(self) -> bool:
+        return len(self._heap) == self._periodic_actions
 
-    def take_next(self) -> None:
+    def run_next(self) -> None:
         due, _, action, arguments = heapq.heappop(self._heap)
         self.clock.advance(due - self.now)
         self.now = due
@@ -44,12 +44,12 @@ class Agenda:
 
 
 class Lane:
-    """One thread's work: however long each piece takes, none overtakes an earlier one."""
+    """A simulated thread, whose actions run in the order given, whatever their delays."""
 
-    def __init__(self, agenda: Agenda) -> None:
-        self._agenda = agenda
+    def __init__(self, loop: EventLoop) -> None:
+        self._loop = loop
         self._busy_until = 0
 
     def after(self, delay: int, action: Action, *arguments: object) -> None:
-        self._busy_until = max(self._busy_until, self._agenda.now + delay)
-        self._agenda.after(self._busy_until - self._agenda.now, action, *arguments)
+        self._busy_until = max(self._busy_until, self._loop.now + delay)
+        self._loop.after(self._busy_until - self._loop.now, action, *arguments)

@@ -1,10 +1,13 @@
-"""Finding what a scheduler has leaked, without looking inside it.
+"""Detect resources that a scheduler has leaked, without looking inside it.
 
 When all work is over, one more application asks for the whole idle cluster. If it gets less than
-it does from a scheduler that has never run anything, the difference is still on some books.
+it does from a scheduler that has never run anything, the difference has leaked.
 """
 
 from __future__ import annotations
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING
 
 from attrs import evolve
 
@@ -18,22 +21,26 @@ from yarnsm.hosting import (
     SchedulerError,
 )
 from yarnsm.records import Resource
-from yarnsm.simulation.checks import LEFTOVERS
-from yarnsm.simulation.trace import ENDED_CONTAINERS
+from yarnsm.simulation.invariants.checker import LEFTOVERS
+from yarnsm.simulation.plan import Plan
+from yarnsm.simulation.results.trace import ENDED_CONTAINERS
 from yarnsm.simulation.workload import SMALLEST
-from yarnsm.simulation.world import World
+
+if TYPE_CHECKING:
+    from yarnsm.simulation.world import World
 
 _QUIET_BEATS = 4
 
 
-def check_for_leaks(world: World) -> None:
+def check_for_leaks(world: World, new_world: Callable[[Plan], World]) -> None:
+    """Record a violation if the idle `world` grants less than a new one does."""
     plan = world.plan
     unit = SMALLEST.maximum(plan.settings.minimum_allocation)
     room = sum(min(size.memory // unit.memory, size.vcores // unit.vcores) for size in plan.nodes)
     job = next(iter(plan.jobs.values()), None)
     if job is None or (granted := _granted(world, job.user, job.queue, unit, room)) in (None, room):
         return
-    fresh = World(evolve(plan, jobs={}, faults={}))
+    fresh = new_world(evolve(plan, jobs={}, faults={}))
     fresh.run()
     expected = _granted(fresh, job.user, job.queue, unit, room)
     if granted is not None and expected is not None and granted < expected:
@@ -41,13 +48,13 @@ def check_for_leaks(world: World) -> None:
             f"the scheduler has leaked: it fills the idle cluster with {granted} containers "
             f"of {unit}, and a new one fills it with {expected}"
         )
-        world.checks.fail(LEFTOVERS, message, ENDED_CONTAINERS, variety="leak")
+        world.checker.fail(LEFTOVERS, message, ENDED_CONTAINERS, signature="leak")
 
 
 def _granted(world: World, user: str, queue: str, unit: Resource, wanted: int) -> int | None:
-    """How many it gets before the scheduler stops giving; None if that can't be told."""
+    """Return how many containers a probe application is granted, or None if that is unknown."""
     rm, settings = world.manager.rm, world.plan.settings
-    if rm is None or world.checks.breach:
+    if rm is None or world.checker.violation:
         return None
     world.probing = True
     rm.hold.clear()
@@ -55,7 +62,7 @@ def _granted(world: World, user: str, queue: str, unit: Resource, wanted: int) -
     try:
         return _ask(world, rm, Caller(user), queue, ContainerRequest(unit, wanted))
     except SchedulerError as error:
-        world.checks.on_error(error)
+        world.checker.on_error(error)
     except (RejectedError, InvalidResourceRequestError):
         pass
     return None
@@ -72,7 +79,7 @@ def _ask(
     master.add_request(request)
     master.allocate()
     counts: list[int] = []
-    while not probe.completing and world.checks.breach is None:
+    while not probe.completing and world.checker.violation is None:
         world.run_for(world.heartbeat)
         counts.append(len(probe.newly_allocated))
         if counts[-1] == request.count or counts[-_QUIET_BEATS:] == [counts[-1]] * _QUIET_BEATS:

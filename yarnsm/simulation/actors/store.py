@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from yarnsm.hosting import Change, MemoryStore, Snapshot, StoreError
 from yarnsm.lifecycles import app, effects
-from yarnsm.simulation.dice import Fault
+from yarnsm.simulation.faults.kinds import Fault
 
 if TYPE_CHECKING:
     from yarnsm.simulation.world import World
@@ -33,20 +33,20 @@ class FlakyStore(MemoryStore):
             if self._is_down(change):
                 raise StoreError("the store is down")
             if not self._refuses(change):
-                self._world.checks.on_save(change)
+                self._world.checker.on_save(change)
                 super().write([change])
             self._written += 1
         self._written = 0
 
     def _is_down(self, change: Change) -> bool:
         world = self._world
-        if world.agenda.now >= self._down_until:
+        if world.loop.now >= self._down_until:
             place = f"at {type(change).__name__} of {world.name_of(change.id)}"
-            if luck := world.dice.roll(Fault.STORE_FAILURE, place, _OUTAGE):
-                outage = 1 + world.beats(luck, 6)
+            if rng := world.injector.draw(Fault.STORE_FAILURE, place, _OUTAGE):
+                outage = 1 + world.beats(rng, 6)
                 world.trace.fault(f"the store goes down for {outage} ms, {place}")
-                self._down_until = world.agenda.now + outage
-        return world.agenda.now < self._down_until
+                self._down_until = world.loop.now + outage
+        return world.loop.now < self._down_until
 
     def _refuses(self, change: Change) -> bool:
         """As ZooKeeper does with a submission that is too large."""
@@ -55,7 +55,7 @@ class FlakyStore(MemoryStore):
         if not isinstance(change.reply, app.AppNewSaved):
             return False
         client = self._world.client_of(change.id)
-        if self._world.dice.roll(Fault.STORE_FAILURE, f"refusing {client.name}", _REFUSAL):
+        if self._world.injector.draw(Fault.STORE_FAILURE, f"refusing {client.name}", _REFUSAL):
             self._world.trace.fault(f"the store refuses {client.name} as too large")
             client.refused = True
         return client.refused

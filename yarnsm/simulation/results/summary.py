@@ -10,18 +10,18 @@ from attrs import frozen
 
 from yarnsm.lifecycles import CHARTS
 from yarnsm.machine import ArcKind, Chart
-from yarnsm.simulation.tally import Tally
+from yarnsm.simulation.results.tally import Tally
 
 _COVERED = ("app", "attempt", "container", "node")
 
 
 class BrokenInvariantError(AssertionError):
-    """An AssertionError, so that a test that meets it fails and does not err."""
+    """A run broke an invariant. It is an AssertionError, so a test reports it as a failure."""
 
 
 @frozen(kw_only=True)
 class Failure:
-    """All but `seed` describe the smallest run that was found to fail in the same way."""
+    """A broken invariant. All but `seed` describe the smallest run that fails in the same way."""
 
     seed: int
     invariant: str
@@ -50,6 +50,8 @@ class Failure:
 
 @frozen
 class Spread:
+    """The count, median, 95th percentile and maximum of some durations."""
+
     count: int
     median: int
     p95: int
@@ -57,6 +59,7 @@ class Spread:
 
     @classmethod
     def of(cls, times: Iterable[int]) -> Self:
+        """Summarise these durations. With none, every figure is 0."""
         ranked = sorted(times)
         marks = (ranked[math.ceil(len(ranked) * q) - 1] if ranked else 0 for q in (0.5, 0.95, 1))
         return cls(len(ranked), *marks)
@@ -64,7 +67,7 @@ class Spread:
 
 @frozen(kw_only=True)
 class Result:
-    """The figures are over all the runs that were made."""
+    """What `simulate` returns: any failure, and figures over all the runs that were made."""
 
     seeds: range
     """Those that were run. A failure is the last."""

@@ -1,4 +1,4 @@
-"""A machine: it runs a NodeManager, and starts another whenever that one has gone."""
+"""A simulated node, which runs a NodeManager and starts another when that one stops."""
 
 from __future__ import annotations
 
@@ -12,50 +12,52 @@ from yarnsm.hosting import NodeManager, ResourceManager, StoppedError, YarnError
 from yarnsm.lifecycles import effects, nm_container
 from yarnsm.lifecycles.inputs import Input, UnknownEntityError
 from yarnsm.records import Container, ContainerLaunchContext, NodeId, Resource
-from yarnsm.simulation.agenda import Lane
-from yarnsm.simulation.dice import Fault
-from yarnsm.simulation.network import LATENCY, Link, NoAnswerError, call_node
-from yarnsm.simulation.processes import Processes
+from yarnsm.simulation.actors.network import LATENCY, Link, NoAnswerError, call_node
+from yarnsm.simulation.actors.processes import Processes
+from yarnsm.simulation.faults.kinds import Fault
+from yarnsm.simulation.loop import Lane
 
 if TYPE_CHECKING:
     from yarnsm.simulation.world import World
 
 _PORT = 8041
 _NODES_A_RACK = 20
-_CHORES = (
+_HOUSEKEEPING = (
     effects.StartLogHandling,
     effects.PrepareApplication,
     effects.CleanUpApplication,
     effects.CleanUpContainer,
 )
-_SLOW_CHORE = 0.03
+_SLOW_HOUSEKEEPING = 0.03
 _SLOW_DOWNLOAD = 0.08
 _FAILED_LAUNCH = 0.02
 _BEATS_TO_RESTART = 3
 
 
-class Worker:
+class WorkerNode:
     def __init__(self, world: World, index: int, size: Resource) -> None:
         self._world, self.size = world, size
         self.id = NodeId(f"node{index + 1}", _PORT)
         self.name, self.rack = self.id.host, f"/rack{index // _NODES_A_RACK + 1}"
         self.nm: NodeManager | None = None
         self.processes, self.link = Processes(world, self), Link(world, self.name, self)
-        self.down_until = self.cut_off_until = self.ill_until = 0
+        self.down_until = self.cut_off_until = self.unhealthy_until = 0
         self._healthy = True
-        self._hold = (*_CHORES, effects.Localize) if world.dice.allows(Fault.DELAY) else ()
-        self._chores = Lane(world.agenda)
+        self._hold = (
+            (*_HOUSEKEEPING, effects.Localize) if world.injector.allows(Fault.DELAY) else ()
+        )
+        self._housekeeping = Lane(world.loop)
 
     @property
     def cut_off(self) -> bool:
-        return self._world.agenda.now < self.cut_off_until
+        return self._world.loop.now < self.cut_off_until
 
     def beat(self) -> None:
         world = self._world
-        if self.nm is None and world.agenda.now >= self.down_until:
+        if self.nm is None and world.loop.now >= self.down_until:
             self._boot()
         if self.nm is not None:
-            if self._healthy != (world.agenda.now >= self.ill_until):
+            if self._healthy != (world.loop.now >= self.unhealthy_until):
                 self._healthy = not self._healthy
                 self.nm.set_health(self._healthy, "" if self._healthy else "1/1 local-dirs are bad")
             self._run(NodeManager.heartbeat)
@@ -82,7 +84,7 @@ class Worker:
         message = f"the start of {world.name_of(container.id)}"
 
         def start(nm: NodeManager) -> None:
-            if world.dice.roll(Fault.LAUNCH_FAILURE, message, _FAILED_LAUNCH):
+            if world.injector.draw(Fault.LAUNCH_FAILURE, message, _FAILED_LAUNCH):
                 world.trace.fault(f"{self.name} refuses {message}")
                 raise YarnError("Unauthorized request to start container.")
             nm.start_container(container, context)
@@ -91,7 +93,7 @@ class Worker:
 
     def power_off(self, outage: int) -> None:
         self.processes.close()
-        self.nm, self.down_until = None, self._world.agenda.now + outage
+        self.nm, self.down_until = None, self._world.loop.now + outage
 
     def shut_down(self, outage: int) -> None:
         if self.nm is not None:
@@ -102,12 +104,12 @@ class Worker:
         world, self._healthy = self._world, True
         self.processes, self.link = Processes(world, self), Link(world, self.name, self)
         self.nm = NodeManager(
-            _Tracker(world, self.link),
+            _TrackerStub(world, self.link),
             self.id,
             self.size,
             self.processes,
             settings=world.plan.settings,
-            clock=world.agenda.clock,
+            clock=world.loop.clock,
             charts=world.plan.charts,
             log=world.logs.new_part(),
             hold=self._hold,
@@ -128,10 +130,10 @@ class Worker:
         for request in nm.held:
             if isinstance(request, effects.Localize):
                 delay = LATENCY + world.lag(Fault.DELAY, request, _SLOW_DOWNLOAD)
-                world.agenda.after(delay, self._localize, nm, request)
+                world.loop.after(delay, self._localize, nm, request)
             else:
-                delay = LATENCY + world.lag(Fault.DELAY, request, _SLOW_CHORE)
-                self._chores.after(delay, self._send, nm, request.reply)
+                delay = LATENCY + world.lag(Fault.DELAY, request, _SLOW_HOUSEKEEPING)
+                self._housekeeping.after(delay, self._send, nm, request.reply)
         nm.held.clear()
 
     def _localize(self, nm: NodeManager, request: effects.Localize) -> None:
@@ -152,8 +154,8 @@ class Worker:
                 self._run(lambda nm: nm.send(reply))
 
 
-class _Tracker:
-    """The ResourceManager's face for nodes, from the far end of a link."""
+class _TrackerStub:
+    """Calls the ResourceManager's service for nodes over a simulated link."""
 
     def __init__(self, world: World, link: Link) -> None:
         self._completions, self._link = world.completions, link

@@ -1,0 +1,1 @@
+"""The simulated clients, masters, nodes and ResourceManager, and what connects them."""

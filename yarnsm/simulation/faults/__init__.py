@@ -1,0 +1,1 @@
+"""The kinds of fault, and where and when a run injects them."""

@@ -1,0 +1,1 @@
+"""What a run measures and traces, and the result that is made of it."""
