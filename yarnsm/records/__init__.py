@@ -11,7 +11,7 @@ from yarnsm.records.applications import (
     StoredExtension,
     Submitter,
 )
-from yarnsm.records.base import Record, RecordError, record
+from yarnsm.records.base import Record, record
 from yarnsm.records.containers import (
     ANY,
     URL,
@@ -46,6 +46,7 @@ from yarnsm.records.enums import (
     YarnApplicationAttemptState,
     YarnApplicationState,
 )
+from yarnsm.records.errors import RecordError
 from yarnsm.records.ids import (
     ApplicationAttemptId,
     ApplicationId,

@@ -9,7 +9,9 @@ from typing import TYPE_CHECKING, Any, ClassVar, Self, TypeVar
 
 import attrs
 
-from yarnsm.errors import YarnsmError
+from yarnsm.records import plain
+from yarnsm.records.errors import RecordError
+from yarnsm.records.shapes import WrittenAsMessage
 
 if TYPE_CHECKING:
     from google.protobuf.message import Message
@@ -20,19 +22,6 @@ T = TypeVar("T")
 
 EMPTY: Mapping[Any, Any] = MappingProxyType({})
 _COLLECTION = re.compile(r"(?:[\w.]+\.)?(Sequence|Mapping)\[")
-
-
-class RecordError(YarnsmError, ValueError):
-    """A value that does not fit its record."""
-
-    def __init__(self, problem: str, place: str = "") -> None:
-        super().__init__(f"{place}: {problem}" if place else problem)
-        self.problem = problem
-        self.place = place
-
-    def within(self, outer: str) -> RecordError:
-        joint = "." if self.place and not self.place.startswith("[") else ""
-        return RecordError(self.problem, f"{outer}{joint}{self.place}")
 
 
 def _as_tuple(items: Iterable[T] | None) -> tuple[T, ...] | None:
@@ -91,7 +80,7 @@ def on_wire(name: str, default: Any = None) -> Any:
 
 
 @record
-class Record:
+class Record(WrittenAsMessage):
     """A value with a protobuf message of the same name. None means unset, not the default."""
 
     message_name: ClassVar[str | None] = None
@@ -102,14 +91,10 @@ class Record:
 
     def to_dict(self) -> dict[str, Any]:
         """The fields that are set, as JSON can hold them."""
-        from yarnsm.records import plain
-
         return plain.dump_fields(self)
 
     @classmethod
     def from_dict(cls, data: Mapping[str, Any]) -> Self:
-        from yarnsm.records import plain
-
         return plain.load_fields(cls, data)
 
     def to_proto(self) -> Any:

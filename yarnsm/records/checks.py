@@ -16,7 +16,8 @@ from typing import Any, ParamSpec, TypeVar
 
 import attrs
 
-from yarnsm.records.base import Record, RecordError
+from yarnsm.records.base import Record
+from yarnsm.records.errors import RecordError
 from yarnsm.records.ids import Id
 from yarnsm.records.ranges import TIME, Range
 from yarnsm.records.rules import FREE, Rule, require_writable, rule_for

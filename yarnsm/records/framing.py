@@ -6,7 +6,7 @@ from typing import Any
 
 from google.protobuf.unknown_fields import UnknownFieldSet
 
-from yarnsm.records.base import RecordError
+from yarnsm.records.errors import RecordError
 
 _VARINT, _LENGTH_DELIMITED = 0, 2
 _FIXED_SIZES = {1: 8, 5: 4}

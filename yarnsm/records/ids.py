@@ -8,13 +8,15 @@ from typing import ClassVar, Self
 
 from attrs import field, frozen
 
-from yarnsm.records.base import Record, RecordError
+from yarnsm.records.base import Record
+from yarnsm.records.errors import RecordError
+from yarnsm.records.shapes import WrittenAsText
 
 _SEQUENCE_BITS = 40
 _NUMBER = "(-?[0-9]{1,19})"
 
 
-class Id(Record):
+class Id(Record, WrittenAsText):
     """A record that is written as one word."""
 
     __slots__ = ()

@@ -12,9 +12,8 @@ from typing import Any, TypeVar
 
 import attrs
 
-from yarnsm.records.base import RecordError
-from yarnsm.records.ids import Id
-from yarnsm.records.shapes import ListOf, MapOf, Shape, fields_of, is_message
+from yarnsm.records.errors import RecordError
+from yarnsm.records.shapes import ListOf, MapOf, Shape, WrittenAsText, fields_of, is_message
 
 T = TypeVar("T")
 
@@ -31,7 +30,7 @@ def dump_fields(value: Any) -> dict[str, Any]:
 def dump(value: Any) -> Any:
     if value is None or type(value) in (str, int, bool, float):
         return value
-    if isinstance(value, Id):
+    if isinstance(value, WrittenAsText):
         return str(value)
     if isinstance(value, Enum):
         return value.value if isinstance(value, int) else value.name
@@ -91,7 +90,7 @@ def _load(shape: Shape, data: Any) -> Any:
     if isinstance(shape, MapOf):
         pairs = _expect(data, Mapping, "an object").items()
         return {_load_key(shape.key, k): _load_at(f"[{k!r}]", shape.value, v) for k, v in pairs}
-    if issubclass(shape, Id):
+    if issubclass(shape, WrittenAsText):
         return shape.parse(_expect(data, str, "an id"))
     if issubclass(shape, Enum):
         return _load_enum(shape, data)

@@ -21,27 +21,36 @@ from google.protobuf.unknown_fields import UnknownFieldSet
 from yarnsm import wire
 from yarnsm._text import encodable
 from yarnsm.records import framing
-from yarnsm.records.base import Record, RecordError
-from yarnsm.records.shapes import Field, ListOf, MapOf, Shape, fields_of, is_message, per_class
+from yarnsm.records.errors import RecordError
+from yarnsm.records.shapes import (
+    Field,
+    ListOf,
+    MapOf,
+    Shape,
+    WrittenAsMessage,
+    fields_of,
+    is_message,
+    per_class,
+)
 
-R = TypeVar("R", bound=Record)
+R = TypeVar("R", bound=WrittenAsMessage)
 
 FOR_A_PROCESS = "command", "environment"
 """Fields whose text is never spelt out, since a process needs the very bytes."""
 
 
-def message_class(cls: type[Record]) -> Any:
+def message_class(cls: type[WrittenAsMessage]) -> Any:
     return getattr(wire, cls.message_name or f"{cls.__name__}Proto")
 
 
-def to_message(record: Record) -> Any:
+def to_message(record: WrittenAsMessage) -> Any:
     message = message_class(type(record))()
     with _at(type(record).__name__):
         _write_record(record, message)
     return message
 
 
-def to_bytes(record: Record) -> bytes:
+def to_bytes(record: WrittenAsMessage) -> bytes:
     message = to_message(record)
     _require_whole(type(record), message)
     data: bytes = message.SerializeToString(deterministic=True)
@@ -70,7 +79,7 @@ def from_bytes(cls: type[R], data: bytes) -> R:
     return from_message(cls, message)
 
 
-def _require_whole(cls: type[Record], message: Any) -> None:
+def _require_whole(cls: type[WrittenAsMessage], message: Any) -> None:
     if not message.IsInitialized():
         place = message.FindInitializationErrors()[0]
         raise RecordError("this field is required", f"{cls.__name__}.{place}")
@@ -87,24 +96,24 @@ def _at(place: str) -> Iterator[None]:
 
 
 @per_class
-def paired_fields(cls: type[Record]) -> tuple[tuple[Field, Any], ...]:
+def paired_fields(cls: type[WrittenAsMessage]) -> tuple[tuple[Field, Any], ...]:
     """Each of the record's fields, with the descriptor of its field in the message."""
-    on_wire = {_squashed(field.name): field for field in message_class(cls).DESCRIPTOR.fields}
+    on_wire = {_normalised(field.name): field for field in message_class(cls).DESCRIPTOR.fields}
     return tuple(
-        (field, on_wire[_squashed(field.metadata.get("wire", field.name))])
+        (field, on_wire[_normalised(field.metadata.get("wire", field.name))])
         for field in fields_of(cls)
         if field.name != "unknown_fields"
     )
 
 
-def scalar_type(cls: type[Record], name: str) -> int:
+def scalar_type(cls: type[WrittenAsMessage], name: str) -> int:
     """The protobuf type of a field, or of the value that its wrapper or pair holds."""
     descriptor = next(each for field, each in paired_fields(cls) if field.name == name)
     inner = descriptor.message_type
     return int((inner.fields[-1] if inner and inner.fields else descriptor).type)
 
 
-def _squashed(name: str) -> str:
+def _normalised(name: str) -> str:
     return name.replace("_", "").lower()
 
 
@@ -123,7 +132,7 @@ def _enum_members(cls: type[Enum], descriptor: Any) -> dict[int, Enum]:
 
 
 def _is_record(shape: Shape) -> bool:
-    return isinstance(shape, type) and issubclass(shape, Record)
+    return isinstance(shape, type) and issubclass(shape, WrittenAsMessage)
 
 
 def _is_wrapper(shape: Shape, field: Any) -> bool:
@@ -132,7 +141,7 @@ def _is_wrapper(shape: Shape, field: Any) -> bool:
     return not framing.is_repeated(field)
 
 
-def _write_record(record: Record, message: Any) -> None:
+def _write_record(record: WrittenAsMessage, message: Any) -> None:
     message.SetInParent()
     # First, so that a field which the record now sets wins over one that it could not read.
     message.MergeFromString(record.unknown_fields)
@@ -140,19 +149,19 @@ def _write_record(record: Record, message: Any) -> None:
         value = getattr(record, field.metadata.get("writes", field.name))
         if value is not None:
             if field.name not in FOR_A_PROCESS:
-                value = _spelt_out(value)
+                value = _escape_surrogates(value)
             with _at(field.name):
                 _write(field.shape, value, message, descriptor)
 
 
-def _spelt_out(value: Any) -> Any:
+def _escape_surrogates(value: Any) -> Any:
     """One odd byte in one application's diagnostics must not fail a listing of them all."""
     if isinstance(value, str):
         return encodable(value)
     if type(value) is tuple:
-        return tuple(map(_spelt_out, value))
+        return tuple(map(_escape_surrogates, value))
     if type(value) is dict:
-        return {_spelt_out(key): _spelt_out(item) for key, item in value.items()}
+        return {_escape_surrogates(key): _escape_surrogates(item) for key, item in value.items()}
     return value
 
 
@@ -182,7 +191,7 @@ def _write(shape: Shape, value: Any, message: Any, field: Any) -> None:
 def _fill(shape: Any, value: Any, message: Any) -> None:
     if not isinstance(value, shape):
         raise RecordError(f"expected {shape.__name__}, not {type(value).__name__}")
-    if isinstance(value, Record):
+    if isinstance(value, WrittenAsMessage):
         _write_record(value, message)
     else:
         message.CopyFrom(value)
@@ -205,14 +214,14 @@ def _read_record(cls: type[R], message: Any) -> R:
             with _at(field.name):
                 values[field.name] = _read(field.shape, unread.pop(descriptor), descriptor)
     if unread or len(UnknownFieldSet(message)):
-        values["unknown_fields"] = _leftovers(cls, message)
+        values["unknown_fields"] = _unknown_fields(cls, message)
     for field, _ in paired_fields(cls):
         if field.required and field.name not in values:
             raise RecordError("this field is required", field.name)
     return cls(**values)
 
 
-def _leftovers(cls: type[Record], message: Any) -> bytes:
+def _unknown_fields(cls: type[WrittenAsMessage], message: Any) -> bytes:
     framing.refuse_foreign(message)
     rest = type(message)()
     rest.CopyFrom(message)

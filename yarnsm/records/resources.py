@@ -11,8 +11,9 @@ from typing import Literal
 
 from attrs import evolve, field, frozen
 
-from yarnsm.records.base import EMPTY, Record, RecordError, record
+from yarnsm.records.base import EMPTY, Record, record
 from yarnsm.records.enums import ResourceType
+from yarnsm.records.errors import RecordError
 
 MEMORY = "memory-mb"
 VCORES = "vcores"

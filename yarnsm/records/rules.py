@@ -10,7 +10,8 @@ from google.protobuf.message import DecodeError
 
 from yarnsm._text import encodable
 from yarnsm.records import proto
-from yarnsm.records.base import Record, RecordError
+from yarnsm.records.base import Record
+from yarnsm.records.errors import RecordError
 from yarnsm.records.ranges import FLOAT, INT32, INT64, TIME, UINT32, Range
 from yarnsm.records.resources import unit_size
 

@@ -6,11 +6,32 @@ import types
 import typing
 from collections.abc import Callable, Mapping, Sequence
 from functools import cache
-from typing import Any, NamedTuple, TypeVar
+from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, Self, TypeVar
 
 import attrs
 
 T = TypeVar("T")
+
+
+class WrittenAsMessage:
+    """The base by which the serialisers know a `Record`, whose module imports them."""
+
+    __slots__ = ()
+    if TYPE_CHECKING:
+        message_name: ClassVar[str | None]
+
+        @property
+        def unknown_fields(self) -> bytes: ...
+
+
+class WrittenAsText:
+    """The base by which the serialisers know an id, which `str` writes and `parse` reads."""
+
+    __slots__ = ()
+    if TYPE_CHECKING:
+
+        @classmethod
+        def parse(cls, text: str) -> Self: ...
 
 
 class ListOf(NamedTuple):

@@ -24,8 +24,8 @@ from yarnsm.records import (
     Resource,
     ResourceRequest,
 )
-from yarnsm.records.base import RecordError
 from yarnsm.records.checks import checked
+from yarnsm.records.errors import RecordError
 from yarnsm.records.rules import require_unicode
 
 # After these the ResourceManager has certainly not acted on the call.
