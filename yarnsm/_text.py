@@ -1,4 +1,4 @@
-"""Text for a person: somebody else's made safe to show or send, and lengths of time."""
+"""Helpers for text: escaping what is unsafe to show or encode, and wording durations."""
 
 import re
 
@@ -13,12 +13,12 @@ _UNPRINTABLE = re.compile(
 
 
 def printable(text: str, keep: str = "") -> str:
-    """The text with whatever could steer a terminal spelt out, but for the characters in `keep`."""
+    """Escape the characters that could control a terminal, except those in `keep`."""
     return _UNPRINTABLE.sub(lambda c: c[0] if c[0] in keep else ascii(c[0])[1:-1], text)
 
 
 def encodable(text: str) -> str:
-    """The text with lone surrogates spelt out. Python makes them of bytes that are not UTF-8."""
+    """Escape lone surrogates, which Python makes of bytes that are not UTF-8."""
     return text if text.isascii() else text.encode(errors="backslashreplace").decode()
 
 

@@ -76,7 +76,7 @@ _READING = (
 
 
 def reading_options(command: Command) -> Command:
-    """Adds the options that are fields of `Options`, under the same names."""
+    """Add the options that are fields of `Options`, under the same names."""
     for option in reversed(_READING):
         command = option(command)
     return command
@@ -84,7 +84,7 @@ def reading_options(command: Command) -> Command:
 
 @contextmanager
 def long_run() -> Iterator[Callable[[int, int], None] | None]:
-    """Gives a listener that shows progress on a terminal, once the run has taken a second."""
+    """Yield a listener that shows progress on a terminal, once the run has taken a second."""
     due, shown = time.monotonic() + 1, False
 
     def update(done: int, total: int) -> None:

@@ -82,5 +82,5 @@ def render(
 
 
 def notebook_bundle(chart: object) -> dict[str, str]:
-    """What a chart or table gives a notebook that asks for its picture."""
+    """Return the MIME bundle by which a notebook shows a chart or table."""
     return {"image/svg+xml": render(chart, "svg")}

@@ -1,4 +1,4 @@
-"""Turn a table into a drawing that can be read.
+"""Turn a table into a readable drawing.
 
 A hundred arcs drawn one by one can't be. So parallel arcs share an arrow, self-loops go inside
 their state's box, and a self-loop that every state has is said once.
@@ -183,5 +183,5 @@ def _wrapped(text: str, tone: Tone) -> list[Line]:
 
 
 def _is_choice(arc: Arc) -> bool:
-    """Whether the arc's guard is tried when its event arrives, unlike a public view's "then X"."""
+    """Return whether the arc's guard is tried on its event, unlike a public view's "then X"."""
     return arc.guard is not None and not arc.guard.startswith("then ")

@@ -1,4 +1,4 @@
-"""What a picture says, whatever its format: boxes, arrows and lines of text, each in a tone."""
+"""A drawing in no particular format: boxes, arrows and lines of text, each with a tone."""
 
 from __future__ import annotations
 
@@ -25,7 +25,7 @@ class Ink(NamedTuple):
 
 
 class Tone(Enum):
-    """From the most prominent to the least."""
+    """How much a part of a drawing is emphasised, from the most to the least."""
 
     LIT = Ink("#9a3d00", "#d95f02", "#fff1e0", width=3, bold=True)
     ADDED = Ink("#116329", "#1a7f37", "#dafbe1", width=2.5, bold=True)
@@ -59,7 +59,7 @@ class Line:
         return f"{self.text} [{self.guard}]" if self.guard else self.text
 
     def stacked(self) -> list[Line]:
-        """For narrow places: the guard on a line of its own."""
+        """Return the text with its guard on a line of its own, for narrow places."""
         texts = [self.text, f"[{self.guard}]"] if self.guard else [self.text]
         return [Line(text, self.tone) for text in texts]
 
@@ -134,7 +134,7 @@ class Drawing:
     """Every move that the chart allows, drawn or not, and the ends of the arc that allows it."""
 
     def arcs_for(self, move: Move) -> list[Move]:
-        """The ends of the arcs that a move took; several if parallel states moved at once."""
+        """Return the ends of the arcs that a move took; several if parallel states moved."""
         if move in self.known:
             return [self.known[move]]
         before, after = (state.split(PARALLEL) for state in move)
@@ -146,13 +146,13 @@ class Drawing:
         return list(dict.fromkeys(arcs))
 
     def wrapped_notes(self) -> list[Line]:
-        """For formats that would widen the picture to fit a long line."""
+        """Return the notes wrapped, for formats that would widen the picture to fit a line."""
         return [Line(text, note.tone) for note in self.notes for text in wrap(note.text, 80)]
 
     def inside(self, parent: str | None) -> list[Box]:
         return [box for box in self.boxes if box.parent == parent]
 
     def lineage(self, state: str) -> list[str]:
-        """The state, then those around it from the inside out."""
+        """Return the state and its ancestors, innermost first."""
         parent = next((box.parent for box in self.boxes if box.name == state), None)
         return [state] if parent is None else [state, *self.lineage(parent)]

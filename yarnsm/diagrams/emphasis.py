@@ -24,7 +24,7 @@ _FAILURE = re.compile("(?<!AWAITING_)KILL|FAIL|RECOVER|REJECT|EXPIRE|UNHEALTHY|L
 
 
 def is_failure(*names: str) -> bool:
-    """Whether any of these states and events is about a kill, a failure or recovery."""
+    """Return whether any of these states and events is about a kill, a failure or recovery."""
     return any(_FAILURE.search(name) for name in names)
 
 
@@ -33,7 +33,7 @@ def is_failure_arc(arc: Arc, subject: Subject) -> bool:
 
 
 def normal_path(subject: Subject) -> list[Move]:
-    """The moves of a life in which nothing goes wrong.
+    """Return the moves that an entity makes when nothing goes wrong.
 
     The table itself joins the milestones, so a state that a derived chart or another release
     puts between two of them is on the path too.

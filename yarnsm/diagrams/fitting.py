@@ -1,4 +1,4 @@
-"""Which table to draw a log's moves on, and a drawing cut down to those moves."""
+"""Choose the table to draw a log's moves on, and cut a drawing down to those moves."""
 
 from __future__ import annotations
 
@@ -12,7 +12,7 @@ from yarnsm.diagrams.subject import Drawable, Subject, select
 
 
 def best_fit(drawable: Drawable, counts: Mapping[Move, int], likely: Sequence[str] = ()) -> Subject:
-    """Today's chart, unless one of its views or an older release has more of the moves.
+    """Return the current chart, unless a view or an older release has more of the moves.
 
     Among releases that fit equally well, one of the `likely` wins, else the newest.
     """
@@ -34,7 +34,7 @@ def _candidates(drawable: Drawable, likely: Sequence[str]) -> Iterator[Subject]:
 
 
 def outline(drawing: Drawing, taken: Mapping[Move, Collection[str | None]]) -> Drawing:
-    """Only the normal path and the moves `taken`, each with its events, or None if unnamed."""
+    """Keep only the normal path and the moves `taken`, each with its events or None."""
 
     used = {arc for move in taken for arc in drawing.arcs_for(move)}
 

@@ -1,4 +1,4 @@
-"""A likely normal path through a user's own chart, which names no milestones."""
+"""Guess the normal path through a user's own chart."""
 
 from __future__ import annotations
 
@@ -25,7 +25,7 @@ def normal_path(table: Table) -> list[Move]:
 
 
 def shortest_routes(moves: Iterable[Move], start: str) -> dict[str, list[str]]:
-    """For each state that can be reached, the states on the shortest way there."""
+    """Return, for each reachable state, the states on the shortest route to it."""
     onward = defaultdict(list)
     for source, target in moves:
         onward[source].append(target)
@@ -40,7 +40,7 @@ def shortest_routes(moves: Iterable[Move], start: str) -> dict[str, list[str]]:
 
 
 def _path_inside(nesting: Nesting, parent: str | None, entry: str) -> Iterator[Move]:
-    """The path among a state's children, and then inside each child that it passes."""
+    """Return the path among a state's children, and then inside each child that it passes."""
     arcs: dict[Move, list[Arc]] = defaultdict(list)
     for arc in nesting.table.arcs:
         source, target = (nesting.child_around(end, parent) for end in (arc.source, arc.target))
@@ -65,10 +65,10 @@ def _is_usual(arc: Arc, nesting: Nesting) -> bool:
 def _to_an_end(
     nesting: Nesting, arcs: Mapping[Move, Sequence[Arc]], onward: _Onward, start: str
 ) -> list[str]:
-    """The shortest way to the first state that is declared final, or else that has no way on."""
+    """Return the shortest route to the first state declared final, or else to a dead end."""
 
     def gives_up(end: str) -> bool:
-        """Whether one event leads there from the start and from elsewhere, as a cancel does."""
+        """Return whether one event leads there from the start and elsewhere, as a cancel does."""
         at_once = {arc.event for arc in arcs.get((start, end), ())}
         later = (arcs.get((state, end), ()) for state in onward if state != start)
         return any(arc.event in at_once for found in later for arc in found)

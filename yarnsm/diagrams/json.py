@@ -56,7 +56,7 @@ def _only_in(table: Table, other: Table) -> dict[str, object]:
 def _contents(
     table: Table, states: Iterable[str], events: Iterable[str], arcs: Iterable[Arc]
 ) -> dict[str, object]:
-    """As in the dumps, everything is in the order in which states and events are declared."""
+    """Return the table's JSON fields, in the order in which states and events are declared."""
     triples = {(a.source, a.event, a.target) for a in arcs if a.kind is not ArcKind.HIDDEN}
     rows = [
         {"from": source, "event": event, "to": targets}

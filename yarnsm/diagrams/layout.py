@@ -1,4 +1,4 @@
-"""Give a drawing places on a page.
+"""Lay out a drawing on a page.
 
 A general graph layout spreads these charts over three pages' width. So the states stand in one
 column, and the normal path runs straight down it. Every other arrow leaves its state to the right,
@@ -106,7 +106,7 @@ class _Column:
         self._place_members(Group.of(drawing.inside(None)))
 
     def stops(self) -> dict[str, list[float]]:
-        """For each state with a lane, the heights that the lane must reach."""
+        """Return, for each state with a lane, the heights that the lane must reach."""
         stops: dict[str, list[float]] = {}
         for arrow, y in self.rows.items():
             stops.setdefault(arrow.target, [self._way_in(arrow.target)]).append(y)
@@ -153,7 +153,7 @@ class _Column:
         return _INSET * (len(self.lineage[state]) - 1)
 
     def _is_clear(self, arrow: Arrow) -> bool:
-        """Whether the arrow can run straight down without meeting another box."""
+        """Return whether the arrow can run straight down without meeting another box."""
         between = self.drawing.boxes[self.order[arrow.source] + 1 : self.order[arrow.target]]
         others = (box.name for box in between if arrow.source not in self.lineage[box.name])
         x = self._spine(arrow.source)
@@ -236,7 +236,7 @@ class _Column:
 
 
 def _lanes(stops: Mapping[str, Sequence[float]]) -> dict[str, int]:
-    """Each state's lane. Short ones lie innermost, where they cross the fewest others."""
+    """Assign each state's lane. Short ones lie innermost, where they cross the fewest others."""
     spans = {state: (min(heights), max(heights)) for state, heights in stops.items()}
     lanes: dict[str, int] = {}
     for state, (top, bottom) in sorted(spans.items(), key=lambda item: item[1][1] - item[1][0]):

@@ -1,4 +1,4 @@
-"""Which of a table's states lie inside which, and what follows from that."""
+"""Queries about a table's nested states."""
 
 from __future__ import annotations
 
@@ -17,7 +17,7 @@ class Nesting:
         return self._details.get(state) or StateDetail(state, state)
 
     def lineage(self, state: str) -> list[str]:
-        """The state, then those around it from the inside out."""
+        """Return the state and its ancestors, innermost first."""
         parent = self.detail(state).parent
         return [state] if parent is None else [state, *self.lineage(parent)]
 
@@ -25,21 +25,21 @@ class Nesting:
         return [state for state in self.table.states if self.detail(state).parent == parent]
 
     def within(self, state: str) -> list[str]:
-        """The state and all that lie inside it."""
+        """Return the state and all its descendants."""
         inside = (detail.name for detail in self.table.details if detail.parent == state)
         return [state, *(inner for child in inside for inner in self.within(child))]
 
     def entered_with(self, state: str) -> list[str]:
-        """The state and those inside it that an arc to it enters."""
+        """Return the state and the descendants that an arc to it enters."""
         initial = self.detail(state).initial
         return [state, *(inner for child in initial for inner in self.entered_with(child))]
 
     def child_around(self, state: str, parent: str | None) -> str | None:
-        """The child of `parent` that is or holds the state."""
+        """Return the child of `parent` that is or holds the state."""
         return next((s for s in self.lineage(state) if self.detail(s).parent == parent), None)
 
     def left_by(self, moves: Iterable[Move]) -> set[str]:
-        """The states that one of these moves can leave."""
+        """Return the states that one of these moves can leave."""
         left = set()
         for source, target in {move for move in moves if move[0] != move[1]}:
             left.update(self.within(source))
@@ -53,7 +53,7 @@ class Nesting:
         return left
 
     def final_states(self) -> set[str]:
-        """Those declared final, and the innermost states that can be entered and never left."""
+        """Return the states declared final, and the leaves that can be entered and never left."""
         moves = {(arc.source, arc.target) for arc in self.table.arcs if arc.source != arc.target}
         entered = {state for _, target in moves for state in self.entered_with(target)}
         parents = {detail.parent for detail in self.table.details}
@@ -61,7 +61,7 @@ class Nesting:
         return declared | (entered - parents - self.left_by(moves))
 
     def inner_moves(self, moves: Iterable[Move]) -> dict[Move, Move]:
-        """For each move that a log may show, the one of `moves` that explains it."""
+        """Map each move that a log may show to the one of `moves` that explains it."""
         # An inner state's own arc wins over its parent's, and an exact target over an outer one.
         outermost_first = sorted(moves, key=lambda move: [len(self.lineage(s)) for s in move])
         return {

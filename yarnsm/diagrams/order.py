@@ -13,7 +13,7 @@ from yarnsm.diagrams.nesting import Nesting
 def reading_order(
     boxes: Sequence[Box], moves: Sequence[Move], path: Sequence[Move], nesting: Nesting
 ) -> list[Box]:
-    """Each box is followed by those inside it, whose moves count as its own."""
+    """Order the boxes, each followed by those inside it, whose moves count as its own."""
 
     def between_children(parent: str | None, moves: Sequence[Move]) -> list[Move]:
         pairs = ([nesting.child_around(end, parent) for end in move] for move in moves)
@@ -35,7 +35,7 @@ def reading_order(
 def _sorted(
     boxes: Sequence[Box], starts: Sequence[str], moves: Sequence[Move], path: Sequence[Move]
 ) -> list[Box]:
-    """An order in which most arrows point down, bad endings come last and groups stay together."""
+    """Sort so that most arrows point down, failures come last and groups stay together."""
     onward = defaultdict(list)
     for source, target in (*path, *moves):
         onward[source].append(target)

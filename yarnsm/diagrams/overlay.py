@@ -19,7 +19,7 @@ _MOST_STRAYS = 12
 def apply(
     drawing: Drawing, path: Iterable[Move] | None, counts: Mapping[Move, int] | None
 ) -> Drawing:
-    """The path lit, or with no path every counted move, and all else in grey."""
+    """Highlight the path, or with no path every counted move, and turn the rest grey."""
     if path is None and counts is None:
         return drawing
     counted = _taken(counts or {})

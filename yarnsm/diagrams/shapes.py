@@ -1,4 +1,4 @@
-"""Shapes with places on a page: what SVG and PNG paint. Units are pixels; y grows downwards."""
+"""Positioned shapes, which SVG and PNG paint. Units are pixels; y grows downwards."""
 
 from __future__ import annotations
 
@@ -38,7 +38,7 @@ class Rectangle:
 
 @frozen
 class Text:
-    """One line, which starts or ends at a point on its baseline."""
+    """One line of text, which starts or ends at a point on its baseline."""
 
     at: Point
     text: str = field(converter=printable)
@@ -49,13 +49,13 @@ class Text:
 
 @frozen
 class Track:
-    """An arrow of level and upright legs, with rounded bends."""
+    """An arrow of horizontal and vertical segments, with rounded bends."""
 
     points: tuple[Point, ...]
     ink: Ink
 
     def curve(self) -> Iterator[Point]:
-        """A start, then three points for each cubic Bézier segment, up to the arrow's head."""
+        """Return a start, then three points for each cubic Bézier segment, up to the head."""
         here = self.points[0]
         yield here
         for bend, after in zip(self.points[1:], self.points[2:], strict=False):
@@ -95,7 +95,7 @@ class Page:
 
 
 def text_width(text: str, size: int = TEXT_SIZE, *, bold: bool = False) -> int:
-    """A slightly generous estimate for Arial, so that no font has to be at hand."""
+    """Estimate the text's width in Arial, a little generously, without needing the font."""
     return round(sum(map(_ems, printable(text))) * size * (1.06 if bold else 1))
 
 

@@ -1,4 +1,4 @@
-"""From what a caller asks for to the table that is drawn."""
+"""Select the table to draw, from a caller's chart, view and release."""
 
 from __future__ import annotations
 
@@ -43,7 +43,7 @@ class Subject:
         return title
 
     def ends_after(self, arc: Arc) -> list[str]:
-        """For an arc into a waiting state, where the chart says that the wait will end."""
+        """Return the states that follow the wait, for an arc into a waiting state."""
         rows = self.chart.rows.get(arc.source, ()) if self.chart else ()
         return [
             row.then
@@ -52,7 +52,7 @@ class Subject:
         ]
 
     def nest(self, state: str) -> tuple[str, ...]:
-        """The public states to draw around a state, outermost first."""
+        """Return the public states to draw around a state, outermost first."""
         if self.chart is None or not self.chart.outer:
             return ()
         if self.table.view != "internal":
@@ -67,7 +67,7 @@ class Subject:
         return [inner for inner, outer in self.chart.outer.items() if outer == state]
 
     def public_names(self) -> Mapping[str, tuple[str, ...]]:
-        """Each internal state's public state, then its sub-state if it has one."""
+        """Map each internal state to its public state, then its sub-state if it has one."""
         if self.chart is None:
             return {}
         outer = self.chart.outer
@@ -111,7 +111,7 @@ def _chart(chart: Chart[Any, Any] | StockChart) -> Subject:
 
 
 def _yarns_chart(table: Table) -> Chart[Any, Any] | None:
-    """The name alone does not tell, since a user may call a machine "app" or "node"."""
+    """Return YARN's chart for a table, or None. A user's chart may have the same name."""
     if (chart := CHARTS.get(table.machine)) is None:
         return None
     if table.details:  # as a derived chart's table has, for its timeouts

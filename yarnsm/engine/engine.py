@@ -1,4 +1,4 @@
-"""Inputs in, effects out. There is no thread, clock, file or socket here."""
+"""The engine, which turns inputs into effects. It has no thread, clock, file or socket."""
 
 from __future__ import annotations
 
@@ -88,7 +88,7 @@ class Engine:
 
     @property
     def queued(self) -> Sequence[Input]:
-        """What actions have raised and `step` has not reached yet."""
+        """The events that actions have raised and `step` has not handled yet."""
         return tuple(self._ctx.queue)
 
     def send(self, input: Input, now: int, *, settle: bool = True) -> list[Effect]:

@@ -1,4 +1,4 @@
-"""An invalid event, with what its entity would accept and how it got there."""
+"""The error for an invalid event, with the events accepted and the entity's history."""
 
 from __future__ import annotations
 

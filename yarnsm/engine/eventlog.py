@@ -37,7 +37,7 @@ _encode = json.JSONEncoder(separators=(",", ":")).encode
 
 
 class EventLogError(YarnsmError):
-    """A line that is not what an engine writes."""
+    """A line of an event log that is not in the form that an engine writes."""
 
 
 class Writable(Protocol):
@@ -61,7 +61,10 @@ class EventLogWriter:
         )
 
     def write_input(self, input: Input, time: int, overtook: int | None) -> None:
-        """`overtook` counts the queued events handled since the last input, if more remain."""
+        """Write an input. `overtook` counts the queued events handled since the last one.
+
+        It applies only if more events remain in the queue.
+        """
         after = {} if overtook is None else {"after": overtook}
         data = plain.dump_fields(input)
         self._write(time=time, machine=input.machine, input=input.name, data=data, **after)
@@ -82,7 +85,7 @@ def continuation(header: str, entries: int, last_entry: str) -> str:
 
 
 def fingerprint(chart: Chart[Any, Any]) -> str:
-    """Changes when a row, or the name of a guard or action, does."""
+    """Return a hash that changes when a row, or the name of a guard or action, does."""
     rows = sorted(
         f"{state} {event.name} {rank} {row.guard_name} "
         f"{row.target} {row.then} {name_of(row.action)}"

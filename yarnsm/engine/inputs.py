@@ -1,4 +1,4 @@
-"""Inputs that fit any machine, and any input from its stored form."""
+"""Inputs that work with any chart, and the loading of an input from its stored form."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""Who hears of steps, whether they are plain functions or async ones."""
+"""Observers of an engine's steps, which may be plain functions or async ones."""
 
 from __future__ import annotations
 
@@ -21,7 +21,7 @@ _running: set[object] = set()
 
 
 class Observers:
-    """Subscriptions are replaced, never changed, so an observer may unsubscribe as it runs."""
+    """The subscribed observers. The list is copied on change, so one may unsubscribe as it runs."""
 
     def __init__(self, errors: list[Exception]) -> None:
         self._errors = errors
@@ -55,7 +55,7 @@ class Observers:
 
 
 def _run_if_async(result: object, subscribed_on: AbstractEventLoop | None) -> None:
-    """Use the loop on which it subscribed, else the one that runs here, else one of its own."""
+    """Run an async observer on the loop where it subscribed, the running one, or a new one."""
     if not inspect.iscoroutine(result):
         return
     import asyncio

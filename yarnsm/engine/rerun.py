@@ -20,7 +20,7 @@ from yarnsm.machine import Chart
 
 
 class Rerun:
-    """One engine's part of a log: what `eventlog.read_line` gives from a header to the next.
+    """Reruns one engine's part of an event log, from one header to the next.
 
     `feed` each input and step in order, then call `unrecorded`.
     """
@@ -48,7 +48,7 @@ class Rerun:
         self._astray = False
 
     def feed(self, entry: RecordedInput | RecordedStep) -> str | None:
-        """How this line differs from what the engine does, if it does.
+        """Rerun one line, and return how it differs from what the engine does, if it does.
 
         Only the first difference after each input is told, since the rest follow from it.
         """
@@ -67,7 +67,7 @@ class Rerun:
         return f"the log has {entry}, but the engine takes {taken}"
 
     def unrecorded(self) -> list[RecordedStep]:
-        """The steps that follow from the last input and that the log ends before."""
+        """Return the steps that follow from the last input but are missing from the log's end."""
         while self.engine.queued:
             self._step()
         return [] if self._astray else list(self._taken)

@@ -1,4 +1,4 @@
-"""Hosts that stand around an engine, and all that plugs into them."""
+"""The hosts that run an engine, and their plug-ins: schedulers, stores and executors."""
 
 from yarnsm.hosting.amrm import AMRMClient, ContainerRequest, MasterProtocol
 from yarnsm.hosting.chart_runner import ChartRunner

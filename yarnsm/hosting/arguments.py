@@ -1,4 +1,4 @@
-"""What hosts are given besides records: inputs, keywords, and classes of request."""
+"""Checks of hosts' arguments other than records: inputs, keywords and classes of request."""
 
 from __future__ import annotations
 

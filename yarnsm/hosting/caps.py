@@ -12,7 +12,10 @@ TYPE_LENGTH = 20
 def warn_of_attempts(
     app_id: ApplicationId, context: ApplicationSubmissionContext, settings: Settings
 ) -> None:
-    """In Hadoop's words. It also warns of 0, but that is how a client leaves the field unset."""
+    """Warn, in Hadoop's words, that a submission's limit on attempts was capped.
+
+    Hadoop also warns of 0, but that is how a client leaves the field unset.
+    """
     asked, cap = context.max_app_attempts or 0, settings.attempts_cap
     if asked > cap:
         fault = (

@@ -1,4 +1,4 @@
-"""A host for a chart of one's own, with no YARN in sight."""
+"""A host for a chart of one's own, which needs nothing of YARN."""
 
 from __future__ import annotations
 
@@ -68,7 +68,7 @@ class ChartRunner(Generic[EntityT]):
             self._driver.send(Remove(self.chart.name, id))
 
     def send(self, event: Event[EntityT]) -> Outcome | None:
-        """Send an event, and say if it was handled or ignored. An invalid one raises."""
+        """Send an event, and return whether it was handled or ignored. An invalid one raises."""
         check_input(event)
         with self._driver.call():
             return self._driver.send(event)
@@ -88,8 +88,10 @@ class ChartRunner(Generic[EntityT]):
         return Transitions(self.engine, self.tick)
 
     def __getitem__(self, id: str | int) -> EntityT:
+        """Return the entity with this id."""
         with self._driver.call():
             return require(self.entities, self.chart.name, id)
 
     def __contains__(self, id: object) -> bool:
+        """Return whether an entity has this id."""
         return id in self.entities

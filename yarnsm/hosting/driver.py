@@ -1,4 +1,4 @@
-"""What every host shares: an engine on a clock, its timers, and the answering of its effects."""
+"""The core of every host: it runs an engine on a clock, with timers and effect handlers."""
 
 from __future__ import annotations
 
@@ -133,7 +133,7 @@ class Driver:
         return outcome
 
     def answer(self, input: Input) -> None:
-        """The same for an input that may come too late, and whose entity may have gone."""
+        """Like `send`, for an input that may come too late, when its entity has gone."""
         self._answers.append(input)
         self._drain()
 

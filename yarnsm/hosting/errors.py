@@ -1,4 +1,4 @@
-"""What the protocols refuse with. Each error carries the name of Hadoop's matching exception."""
+"""The protocols' errors. Each carries the name of Hadoop's matching exception."""
 
 from typing import ClassVar
 
@@ -12,7 +12,7 @@ class YarnError(YarnsmError):
 
 
 class AccessDeniedError(YarnError):
-    """Hadoop wraps its AccessControlException in a plain YarnException."""
+    """The caller lacks permission. Hadoop wraps its AccessControlException in a YarnException."""
 
 
 class LimitError(YarnError):
@@ -60,7 +60,7 @@ class InvalidResourceRequestError(YarnError):
 
 
 class ResourceRangeError(InvalidResourceRequestError):
-    """Less than nothing, or more than the maximum allocation."""
+    """A request for a negative amount, or for more than the maximum allocation."""
 
 
 class InvalidLabelResourceRequestError(InvalidResourceRequestError):

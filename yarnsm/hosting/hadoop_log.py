@@ -117,7 +117,7 @@ def log_summary(app: App, state: str, view: View) -> None:
 
 
 def escape(text: str) -> str:
-    """Somebody's text, on one line, in a form that no reader takes for a record or a field."""
+    """Escape text to one line, in a form that no reader takes for a record or a field."""
     text = re.sub(r"[\\,=]", r"\\\g<0>", text)
     if not text.isprintable():
         text = "".join(c if c.isprintable() else ascii(c)[1:-1] for c in text)

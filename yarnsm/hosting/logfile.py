@@ -45,7 +45,7 @@ class AppendedFile:
 
 
 class EventLog:
-    """Takes an engine's lines, and holds them until `flush`, so a crash cuts at most one call."""
+    """Buffers an engine's lines until `flush`, so that a crash cuts at most one call."""
 
     def __init__(self, target: LogTarget) -> None:
         self._sink = AppendedFile(target) if isinstance(target, str | os.PathLike) else target

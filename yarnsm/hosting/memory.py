@@ -1,4 +1,4 @@
-"""The smallest host: it says yes to everything at once, and keeps time by hand."""
+"""An in-memory host that confirms every request at once, and whose time you advance."""
 
 from __future__ import annotations
 
@@ -127,7 +127,7 @@ class MemoryHost:
         return self.engine.nm_containers[granted.id]
 
     def send(self, input: Input) -> list[Effect]:
-        """Send one input and answer all that follows. Returns every effect along the way."""
+        """Send one input, answer all that follows, and return every effect along the way."""
         check_input(input)
         return self._collect(lambda: self._driver.send(input))
 

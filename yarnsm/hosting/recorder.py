@@ -58,10 +58,11 @@ class Recorder:
         self._machine.callbacks = self._callbacks
 
     def stop(self) -> None:
-        """Record no more."""
+        """Stop recording."""
         self._stopped = True
 
     def __enter__(self) -> Self:
+        """Return the recorder, which stops when the block ends."""
         return self
 
     def __exit__(self, *details: object) -> None:
@@ -78,7 +79,7 @@ class Recorder:
         return self._run_callbacks(functions, data)
 
     def _follow(self, data: Any, *, over: bool) -> None:
-        """A callback may fire another event, whose row must come after that of the first."""
+        """Track an event, so that the row of one that its callback fires comes after its own."""
         state = state_name(self._machine, getattr(data.model, self._machine.model_attribute))
         triggers = self._under_way.setdefault(id(data.model), [])
         own = next((each for each in triggers if each.data is data), None)

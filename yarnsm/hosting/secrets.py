@@ -9,33 +9,43 @@ from yarnsm.records import ApplicationAttemptId, ApplicationId, Container, NodeI
 
 
 class Secrets:
-    """Supplies none. Override what your deployment needs. They reach no log and no store."""
+    """The source of tokens and keys, which reach no log and no store.
+
+    This one supplies none. Override what your deployment needs.
+    """
 
     def container_token(self, container: Container) -> Token | None:
+        """Return the token with which a master starts this container."""
         return None
 
     def node_token(self, attempt_id: ApplicationAttemptId, node_id: NodeId) -> Token | None:
+        """Return the token with which an attempt's master calls this node."""
         return None
 
     def master_token(self, attempt_id: ApplicationAttemptId) -> Token | None:
-        """For the owner of an unmanaged application, to register with."""
+        """Return the token with which an unmanaged application's master registers."""
         return None
 
     def client_token(self, attempt_id: ApplicationAttemptId, user: str) -> Token | None:
+        """Return the token with which this user calls the attempt's master."""
         return None
 
     def client_key(self, attempt_id: ApplicationAttemptId) -> bytes | None:
+        """Return the key with which a master verifies its clients' tokens."""
         return None
 
     def container_key(self) -> MasterKey | None:
+        """Return the key with which nodes verify container tokens."""
         return None
 
     def node_key(self) -> MasterKey | None:
+        """Return the key with which nodes verify node tokens."""
         return None
 
     def credentials_version(self) -> int:
-        """Raise it when `credentials` change. A node that has this version is not sent them."""
+        """Return a number that rises when `credentials` change. Up-to-date nodes get none."""
         return 1
 
     def credentials(self, node_id: NodeId) -> Mapping[ApplicationId, bytes]:
+        """Return the applications' credentials to send to this node."""
         return {}

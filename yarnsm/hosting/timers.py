@@ -51,7 +51,7 @@ class Timers:
         return None
 
     def pop_due(self, now: int) -> tuple[int, StartTimer] | None:
-        """The earliest timer that is due, and when it was."""
+        """Remove and return the earliest timer that is due, with its deadline."""
         if not self._heap or self._heap[0][0] > now:
             return None
         due = self.next_due()

@@ -1,4 +1,4 @@
-"""Waiting on a host that has no thread, so that whoever waits must keep its timers firing."""
+"""Waiting on a host, which has no thread, so the waiter keeps its timers firing."""
 
 from __future__ import annotations
 
@@ -93,7 +93,7 @@ class Transitions:
 
 
 class _Inbox:
-    """Apart from its stream, so that the engine's hold on it does not keep the stream alive."""
+    """A stream's queue, kept apart so that the engine does not keep the stream alive."""
 
     def __init__(self) -> None:
         self.steps: deque[Step] = deque()

@@ -1,4 +1,4 @@
-"""Checks of what `Jobs` is given, so that a slip is refused at its own call."""
+"""Validation of the arguments of `Jobs`, so that a mistake is refused at its own call."""
 
 from __future__ import annotations
 
@@ -34,7 +34,7 @@ def host(value: object) -> str:
 
 
 def message(what: str, value: object) -> str:
-    """Return the end of a process's own words, which are never refused."""
+    """Return the end of a process's diagnostics, which are cut short and never refused."""
     if not isinstance(value, str):
         raise TypeError(f"{what} must be a str, not a {type(value).__name__}")
     return tail(encodable(value), LONGEST_MESSAGE)
@@ -83,7 +83,7 @@ def _as_dict(value: object) -> dict[Any, Any]:
 
 
 def _require_text_keys(metadata: object) -> None:
-    """JSON would turn any other key into text, in silence."""
+    """Refuse keys that are not strings, which JSON would silently turn into strings."""
     values = [metadata]
     for value in values:
         if isinstance(value, Mapping):

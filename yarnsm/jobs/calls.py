@@ -68,7 +68,7 @@ class JobApp(app.App):
 
 @record
 class SubmitJob(Creation[JobApp]):
-    """Durations are milliseconds, and `metadata` is JSON."""
+    """Submit a job. Durations are milliseconds, and `metadata` is JSON."""
 
     machine = "app"
     id: ApplicationId

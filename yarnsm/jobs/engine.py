@@ -16,7 +16,7 @@ _SETTINGS = Settings(max_completed_applications=0, max_completed_containers=0)
 
 
 class JobEngine:
-    """Answers for the parts of YARN that a job has no use for: it says yes to each at once."""
+    """An engine for jobs, which at once confirms the requests that only YARN has a use for."""
 
     def __init__(self, log: EventLog | None = None) -> None:
         handlers: dict[type[effects.Effect], Any] = {

@@ -1,4 +1,4 @@
-"""What `Jobs` refuses with."""
+"""The errors that `Jobs` raises."""
 
 from yarnsm.errors import YarnsmError
 

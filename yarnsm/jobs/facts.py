@@ -1,4 +1,4 @@
-"""What a job's calls have said so far. Its state is not here: that is for the tables to say."""
+"""The data that a job's calls have set so far. Its state comes from the tables."""
 
 from __future__ import annotations
 

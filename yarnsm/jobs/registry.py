@@ -26,7 +26,7 @@ _NEEDS_STOPPING = (RunOutcome.KILLED, RunOutcome.TIMED_OUT)
 
 
 class Registry:
-    """Use it inside `with registry:`, which takes the lock and fires the timers that are due."""
+    """Holds the live jobs. `with registry:` takes the lock and fires the timers that are due."""
 
     def __init__(
         self,
@@ -71,7 +71,7 @@ class Registry:
         self.lock.release()
 
     def reading(self) -> AbstractContextManager[object]:
-        """As `with registry`, but what was known at closing can still be read."""
+        """Like `with registry`, but also allow reading after it has been closed."""
         return self.lock if self._closed else self
 
     def find(self, id: str) -> Entry | None:
@@ -124,7 +124,7 @@ class Registry:
                 _wake(entry, StoppedError("these Jobs were closed"))
 
     def _is_stored(self, entry: Entry) -> bool:
-        """Retention may have deleted it, and another job may have taken its id."""
+        """Return whether the job is still stored: retention may have given its id to another."""
         found = self.find(entry.facts.submission.job)
         return found is not None and found.calls[0] == entry.calls[0]
 

@@ -150,7 +150,7 @@ class Jobs(Mapping[str, Job]):
             return job
 
     async def wait_async(self, id: str, timeout: float | None = None) -> Job:
-        """`wait`, for asyncio."""
+        """Like `wait`, for asyncio."""
         with self._waiting(id, timeout) as (job, wait):
             await wait.result_async()
             return job
@@ -165,19 +165,23 @@ class Jobs(Mapping[str, Job]):
         self._registry.close()
 
     def __enter__(self) -> Self:
+        """Return the service, which is closed when the block ends."""
         return self
 
     def __exit__(self, *details: object) -> None:
         self.close()
 
     def __getitem__(self, id: str) -> Job:
+        """Return the job with this id, or raise UnknownJobError."""
         with self._registry:
             return Job(self._entry(id), self._registry)
 
     def __iter__(self) -> Iterator[str]:
+        """Iterate over the ids of all stored jobs, oldest first."""
         return (job.id for job in self.in_state())
 
     def __len__(self) -> int:
+        """Return how many jobs are stored."""
         with self._registry:
             return self._registry.store.count()
 

@@ -1,4 +1,4 @@
-"""What a job store must do, and one that does it in memory."""
+"""The interface of a job store, and a store in memory."""
 
 from __future__ import annotations
 
@@ -13,7 +13,7 @@ T = TypeVar("T")
 
 
 class JobStore(Protocol):
-    """Whatever changes it is done inside a `transaction`."""
+    """Where `Jobs` keeps its calls. Every change is made inside a `transaction`."""
 
     last_number: int
 
@@ -34,7 +34,7 @@ class JobStore(Protocol):
         """Return the job's id and the number of each run that its host has yet to stop."""
 
     def save(self, entry: Entry) -> None:
-        """Add the job's last call, and its ending if that call ended it."""
+        """Add the job's last call, and its final state if that call ended it."""
 
     def set_stopping(self, entry: Entry, run: int, stopping: bool) -> None: ...
 

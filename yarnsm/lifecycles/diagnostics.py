@@ -1,4 +1,4 @@
-"""Diagnostics that keep only their end. Limits count UTF-16 units, as Java's do."""
+"""Diagnostics cut to their last characters. Limits count UTF-16 units, as Java's do."""
 
 from __future__ import annotations
 
@@ -40,7 +40,7 @@ class BoundedText:
 
 
 def dated(note: str, time: int, utc_offset_minutes: int) -> str:
-    """A scheduler's note, as Hadoop's schedulers head it."""
+    """Return a scheduler's note with the date before it, as Hadoop's schedulers write it."""
     moment = local_time(time, utc_offset_minutes)
     weekday, month, *_ = moment.ctime().split()  # in English, whatever the locale
     return f"[{weekday} {month} {moment:%d %H:%M:%S %z %Y}] {note}"

@@ -79,6 +79,7 @@ class Request(Effect):
     """What to send once it is done, if anything."""
 
     def answered_by(self, event: Event[Any]) -> bool:
+        """Return whether this event answers the request."""
         return type(event) is type(self.reply) or event.name in self.other_answers
 
 
@@ -136,6 +137,7 @@ class SaveExtension(Effect):
 
     @classmethod
     def of(cls, id: Hashable, stored: StoredExtension | None) -> SaveExtension:
+        """Build the effect for an entity, with the id of its application if it has one."""
         owner = id if isinstance(id, ApplicationId) else getattr(id, "application_id", None)
         return cls(id, owner, stored)
 
@@ -147,7 +149,7 @@ class DeleteAttempt(Effect):
 
 @record
 class DeleteApplication(Effect):
-    """The engine has evicted it, with its attempts and containers."""
+    """Delete an application that the engine has evicted, with its attempts and containers."""
 
     id: ApplicationId
 
@@ -157,7 +159,7 @@ class DeleteApplication(Effect):
 
 @record
 class AddApplication(Request):
-    """Accept or reject it. With no `reply`, it had been accepted before a restart."""
+    """Accept or reject an application. With no `reply`, it was accepted before a restart."""
 
     other_answers = ("APP_REJECTED",)
     id: ApplicationId
@@ -175,7 +177,7 @@ class AddAttempt(Request):
 
 @record
 class RemoveAttempt(Effect):
-    """Drop its asks. The engine ends its containers."""
+    """Drop an attempt's asks. The engine ends its containers."""
 
     id: ApplicationAttemptId
 
@@ -197,7 +199,7 @@ class AddNode(Effect):
 
 @record
 class RemoveNode(Effect):
-    """Place nothing more there. The engine ends its containers."""
+    """Place nothing more on a node. The engine ends its containers."""
 
     id: NodeId
 

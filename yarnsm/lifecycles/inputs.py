@@ -21,6 +21,8 @@ class RefusedError(YarnsmError):
 
 
 class UnknownEntityError(RefusedError, LookupError):
+    """An input for an entity that the engine does not have."""
+
     def __init__(self, machine: str, id: Hashable) -> None:
         unparsed = type(id) is str and machine in {name for name, _ in CHANGES}
         hint = "; an id is an object, not text: see its class's parse()" * unparsed

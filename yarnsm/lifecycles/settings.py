@@ -33,6 +33,8 @@ def _key(key: str, default: Any, *, least: float | None = None) -> Any:
 
 @frozen(kw_only=True)
 class Settings:
+    """The settings of the lifecycles and their hosts, with Hadoop's defaults."""
+
     max_attempts: int = _key(f"{_RM}.am.max-attempts", 2, least=1)
     global_max_attempts: int | None = _key(f"{_RM}.am.global.max-attempts", None, least=1)
     master_blacklisting: bool = _key(f"{_RM}.am-scheduling.node-blacklisting-enabled", False)
@@ -112,7 +114,9 @@ class Settings:
         return Resource(self.maximum_memory, self.maximum_vcores)
 
     def proxy_url(self, app_id: ApplicationId) -> str:
+        """Return an application's URL on the web proxy."""
         return f"http://{self.web_address}/proxy/{app_id}/"
 
     def app_page_url(self, app_id: ApplicationId) -> str:
+        """Return the URL of an application's page on the ResourceManager."""
         return f"http://{self.web_address}/cluster/app/{app_id}"

@@ -48,7 +48,7 @@ class Chart(Generic[EntityT, StateT]):
         return [row for row in self.rows.get(state, ()) if event in row.events]
 
     def accepts(self, state: StateT) -> list[type[Event[EntityT]]]:
-        """The events that are handled or ignored in this state."""
+        """Return the events that are handled or ignored in this state."""
         return [event for event in self.events if self.rows_for(state, event)]
 
     def shows(self, state: StateT) -> State | None:
@@ -130,7 +130,7 @@ class Chart(Generic[EntityT, StateT]):
         remove: Mapping[Any, Iterable[type[Event[EntityT]]]] = MappingProxyType({}),
         timeouts: Mapping[Any, Timeout] = MappingProxyType({}),
     ) -> Chart[EntityT, Any]:
-        """A validated copy with changes.
+        """Return a validated copy of the chart, with changes.
 
         `states` maps each new state to its public state. `rows` replace whatever their state did
         with the same events. `remove` makes events invalid in a state. A chart that could leave an
@@ -168,7 +168,7 @@ class Chart(Generic[EntityT, StateT]):
         return derived
 
     def to_machine(self, model: object = None, **options: Any) -> dispatch.StockMachine:
-        """A stock `transitions.Machine` with these states and arcs, and none of the actions.
+        """Return a stock `transitions.Machine` with these states and arcs, and no actions.
 
         Triggers are the events' names in lower case. A guard is the model's attribute or method
         of the same name. The machine has `send_event=True`; `options` go to its constructor.

@@ -44,7 +44,7 @@ class _NeedsFieldError(Exception):
 
 
 class _Unfilled:
-    """Stands in for an event of which only the id is known."""
+    """A placeholder for an event of which only the id is known."""
 
     def __init__(self, id: object, event: type[Event[Any]]) -> None:
         self.id, self.name, self.machine = id, event.name, event.machine

@@ -1,4 +1,4 @@
-"""Charts carried by `transitions`.
+"""Dispatch of a chart's events through `transitions`.
 
 Each chart compiles to one shared Machine to which entities are never added. Its events are
 replaced by `Trigger`, which builds no EventData and runs none of the library's callback lists.
@@ -52,7 +52,7 @@ class _SharedMachine(transitions.Machine):
 
 
 def compile_chart(chart: Chart[Any, Any]) -> dict[type[Event[Any]], Fire]:
-    """For each of the chart's events, the function that fires it."""
+    """Return, for each of the chart's events, the function that fires it."""
     machine: Any = _SharedMachine(None, list(chart.states), chart.initial, auto_transitions=False)
     for state, event, row in _live_rows(chart):
         machine.add_transition(event.name, state, row.target, row=row)

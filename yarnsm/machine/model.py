@@ -1,4 +1,4 @@
-"""What a chart is about: states, events, the entities that live through them, and their steps."""
+"""The base classes of a chart's states, events and entities, and the Step that records a move."""
 
 from __future__ import annotations
 
@@ -63,7 +63,7 @@ class Entity:
         return self._data
 
     def time_in_states(self, now: int) -> dict[State, int]:
-        """Milliseconds in each state since creation, however much history was dropped."""
+        """Return the milliseconds in each state since creation, dropped history included."""
         spent = Counter(self._time_before_history)
         for step in self.history:
             _add_stay(spent, step)
@@ -71,6 +71,7 @@ class Entity:
         return dict(spent)
 
     def remember(self, step: Step, limit: int) -> None:
+        """Add a step to the history, which keeps the last `limit`."""
         if step.target is not step.source:
             self.entered_at = step.time
         self.history.append(step)
@@ -110,7 +111,7 @@ class Event(Generic[EntityT]):
 
     @classmethod
     def applies_to(cls, entity: EntityT) -> bool:
-        """Whether the event is of the entity's machine. Also ties the two for type checkers."""
+        """Return whether the event is of the entity's machine, tying the two for type checkers."""
         return cls.machine == entity.machine
 
 
@@ -119,7 +120,7 @@ def event_name(cls: type) -> str:
 
 
 def events_in(module: ModuleType) -> tuple[type[Event[Any]], ...]:
-    """The event classes that a module defines, in order, without their common base."""
+    """Return the event classes that a module defines, in order, without their common base."""
     found = [
         value
         for value in vars(module).values()
@@ -130,7 +131,7 @@ def events_in(module: ModuleType) -> tuple[type[Event[Any]], ...]:
 
 
 class Step(NamedTuple):
-    """One event meeting one entity."""
+    """The record of one event sent to one entity: its outcome, and the states before and after."""
 
     time: int
     id: Hashable
@@ -143,7 +144,7 @@ class Step(NamedTuple):
 
     @property
     def stay(self) -> int:
-        """How long it had been there."""
+        """How long the entity had been in `source`."""
         return max(self.time - self.since, 0)
 
     @property

@@ -92,7 +92,7 @@ class BoundFor:
 
 
 def bound_for(state: State) -> BoundFor:
-    """A guard that passes if the last row with a `then` named this state."""
+    """Return a guard that passes if the last row with a `then` named this state."""
     return BoundFor(state)
 
 

@@ -1,4 +1,4 @@
-"""Ways in which a derived chart can leave an entity with no way to end.
+"""Validation that a derived chart leaves every entity a way to end.
 
 Each rule takes the derived chart and the one that it came from, and yields what is wrong.
 """
@@ -18,7 +18,7 @@ Rule = Callable[["Chart[Any, Any]", "Chart[Any, Any]"], Iterator[str]]
 
 
 def can_end(chart: Chart[Any, Any], base: Chart[Any, Any]) -> Iterator[str]:
-    """Require that an ending can be reached from every state, as it could before."""
+    """Require that a final state can be reached from every state, as it could before."""
     shown_at_end = {base.shows(state) for state in base.endings}
     new_endings = {s for s in chart.endings - {*base.states} if chart.shows(s) in shown_at_end}
     for state in chart.states if base.endings else ():

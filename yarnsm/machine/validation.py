@@ -1,4 +1,4 @@
-"""Everything that can be wrong with a chart, found when it is built."""
+"""Validation of a chart, when it is built."""
 
 from __future__ import annotations
 
@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 
 
 class ChartError(YarnsmError):
-    """A chart that must not run."""
+    """A chart that is not valid, and so can't be built."""
 
 
 def validate(chart: Chart[Any, Any]) -> None:

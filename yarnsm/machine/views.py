@@ -34,7 +34,7 @@ def project(
     view: str,
     unreported: State | None = None,
 ) -> Table:
-    """The chart as seen through `shows`; `unreported` is one more public name for its start."""
+    """Return the public view that `shows` gives; `unreported` also names its start."""
     starts = [(state, shown) for state in chart.states if (shown := shows[state]) is not None]
     if unreported is not None:
         starts.insert(0, (chart.initial, unreported))

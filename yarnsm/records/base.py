@@ -39,7 +39,7 @@ def _as_dict(items: Mapping[Any, Any] | None) -> Mapping[Any, Any] | None:
 
 
 def _copy_collections(cls: type, fields: list[attrs.Attribute[Any]]) -> list[attrs.Attribute[Any]]:
-    """A record must not change when the list or dict that it was made from does."""
+    """Make fields copy their lists and dicts, so that a record can't change with them."""
     changes: dict[str, dict[str, Any]] = {
         "Sequence": {"converter": _as_tuple},
         "Mapping": {"converter": _as_dict, "hash": False},
@@ -75,7 +75,7 @@ def _repr_of_what_is_set(self: Any) -> str:
 
 
 def on_wire(name: str, default: Any = None) -> Any:
-    """A field whose protobuf name differs by more than letter case and underscores."""
+    """Declare a field whose protobuf name differs by more than letter case and underscores."""
     return attrs.field(default=default, metadata={"wire": name})
 
 
@@ -90,32 +90,36 @@ class Record(WrittenAsMessage):
     """Fields that the message had and the record has not, such as a newer Hadoop's."""
 
     def to_dict(self) -> dict[str, Any]:
-        """The fields that are set, as JSON can hold them."""
+        """Return the fields that are set, as values that JSON can hold."""
         return plain.dump_fields(self)
 
     @classmethod
     def from_dict(cls, data: Mapping[str, Any]) -> Self:
+        """Build a record from what `to_dict` returns, or raise RecordError."""
         return plain.load_fields(cls, data)
 
     def to_proto(self) -> Any:
-        """The matching message of `yarnsm.wire`."""
+        """Return the matching message of `yarnsm.wire`."""
         from yarnsm.records import proto
 
         return proto.to_message(self)
 
     @classmethod
     def from_proto(cls, message: Message) -> Self:
+        """Build a record from its protobuf message, or raise RecordError."""
         from yarnsm.records import proto
 
         return proto.from_message(cls, message)
 
     def to_bytes(self) -> bytes:
+        """Return the record as a serialised protobuf message."""
         from yarnsm.records import proto
 
         return proto.to_bytes(self)
 
     @classmethod
     def from_bytes(cls, data: bytes) -> Self:
+        """Build a record from a serialised protobuf message, or raise RecordError."""
         from yarnsm.records import proto
 
         return proto.from_bytes(cls, data)

@@ -1,4 +1,4 @@
-"""Whether a value is what its annotations say, and fits its field.
+"""Validation that a value matches its annotations, and fits its field.
 
 Records don't check themselves, since the engine makes millions. Hosts check what comes in, so that
 a slip is refused at its own call, and does not break a store or somebody else's report later.
@@ -172,7 +172,7 @@ def _require_subclass(record: Any, cls: type[Any]) -> None:
 def _field_checks(
     cls: type, but: str | None
 ) -> Iterator[tuple[str, object, int, int, set[object], _Check]]:
-    """Each field's name and default, the integers and types that need no closer look, and check."""
+    """Return each field's name, default, the integers and types that always pass, and its check."""
     for field in attrs.fields(cls):
         owners = (each for each in cls.__mro__ if field.name in inspect.get_annotations(each))
         if field.name in (but, "unknown_fields") or not (owner := next(owners, None)):

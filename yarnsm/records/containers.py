@@ -26,7 +26,7 @@ ANY = "*"
 
 @record
 class Token(Record):
-    """Opaque to yarnsm."""
+    """A security token, which yarnsm passes on and never reads."""
 
     identifier: bytes
     password: bytes = field(repr=False)

@@ -158,7 +158,7 @@ class ExitStatus(IntEnum):
 
     @classmethod
     def describe(cls, status: int) -> str:
-        """Any exit status in plain words."""
+        """Return any exit status in plain words."""
         try:
             return cls(status).meaning
         except ValueError:

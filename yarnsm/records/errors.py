@@ -14,5 +14,6 @@ class RecordError(YarnsmError, ValueError):
         self.place = place
 
     def within(self, outer: str) -> RecordError:
+        """Return the same error, with its place inside the field or record `outer`."""
         joint = "." if self.place and not self.place.startswith("[") else ""
         return RecordError(self.problem, f"{outer}{joint}{self.place}")

@@ -1,4 +1,4 @@
-"""Where bytes stop being the message that they should be. protobuf itself only says "error"."""
+"""Finding where a damaged protobuf message goes wrong, which protobuf itself does not say."""
 
 from __future__ import annotations
 
@@ -21,7 +21,7 @@ def is_repeated(field: Any) -> bool:
 
 
 def refuse_foreign(message: Any) -> None:
-    """protobuf files a known field of the wrong type under "unknown": it is another message."""
+    """Refuse another message's bytes: protobuf keeps a field of the wrong type as "unknown"."""
     unknowns: Any = UnknownFieldSet(message)
     for unknown in unknowns:
         field = message.DESCRIPTOR.fields_by_number.get(unknown.field_number)
@@ -57,7 +57,7 @@ def _scan(descriptor: Any, data: bytes, at: int, end: int, depth: int) -> Record
 
 
 def _size(tag: int, data: bytes, at: int, end: int) -> tuple[int, int]:
-    """The size of a field's body, and where it starts."""
+    """Return the size of a field's body, and where it starts."""
     kind = tag & 7
     if tag >> 3 == 0 or kind not in (_VARINT, _LENGTH_DELIMITED, *_FIXED_SIZES):
         raise ValueError("not a protobuf field")

@@ -25,6 +25,7 @@ class Id(Record, WrittenAsText):
 
     @classmethod
     def parse(cls, text: str) -> Self:
+        """Parse an id as Hadoop writes it, or raise RecordError."""
         match = cls._pattern.fullmatch(text.strip())
         try:
             if match:
@@ -44,6 +45,8 @@ class Id(Record, WrittenAsText):
 
 @frozen(order=True, cache_hash=True, repr=False, weakref_slot=False)
 class ApplicationId(Id):
+    """An application's id, such as application_1700000000000_0001."""
+
     _pattern = re.compile(f"application_{_NUMBER}_{_NUMBER}")
     _example = "application_1700000000000_0001"
 
@@ -60,6 +63,8 @@ class ApplicationId(Id):
 
 @frozen(order=True, cache_hash=True, repr=False, weakref_slot=False)
 class ApplicationAttemptId(Id):
+    """An attempt's id, such as appattempt_1700000000000_0001_000001."""
+
     _pattern = re.compile(f"appattempt_{_NUMBER}_{_NUMBER}_{_NUMBER}")
     _example = "appattempt_1700000000000_0001_000001"
 
@@ -79,6 +84,8 @@ class ApplicationAttemptId(Id):
 
 @frozen(order=True, cache_hash=True, repr=False, weakref_slot=False)
 class ContainerId(Id):
+    """A container's id, such as container_1700000000000_0001_01_000001."""
+
     _pattern = re.compile(
         f"container_(?:e([0-9]{{1,19}})_)?{_NUMBER}_{_NUMBER}_{_NUMBER}_{_NUMBER}"
     )
@@ -90,6 +97,7 @@ class ContainerId(Id):
 
     @classmethod
     def of(cls, attempt_id: ApplicationAttemptId, sequence: int, epoch: int = 0) -> Self:
+        """Build the id of an attempt's container from its sequence number and epoch."""
         return cls(attempt_id, epoch << _SEQUENCE_BITS | sequence)
 
     @classmethod
@@ -119,6 +127,8 @@ class ContainerId(Id):
 
 @frozen(order=True, cache_hash=True, repr=False, weakref_slot=False)
 class NodeId(Id):
+    """A node's id, written as host:port."""
+
     _pattern = re.compile(f"(.+):{_NUMBER}")
     _example = "host:8041"
 
@@ -135,6 +145,8 @@ class NodeId(Id):
 
 @frozen(order=True, cache_hash=True, repr=False, weakref_slot=False)
 class ReservationId(Id):
+    """A reservation's id, such as reservation_1700000000000_0001."""
+
     _pattern = re.compile(f"reservation_{_NUMBER}_{_NUMBER}")
     _example = "reservation_1700000000000_0001"
 

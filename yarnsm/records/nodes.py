@@ -1,4 +1,4 @@
-"""What a node says of itself."""
+"""The records in which a node reports its status, labels and attributes."""
 
 from __future__ import annotations
 
@@ -30,6 +30,8 @@ class OpportunisticContainersStatus(Record):
 
 @record
 class NodeStatus(Record):
+    """What a node reports in a heartbeat: its health and its containers."""
+
     node_id: NodeId | None = None
     response_id: int | None = None
     containers_statuses: Sequence[ContainerStatus] = ()
@@ -42,7 +44,7 @@ class NodeStatus(Record):
 
     @property
     def healthy(self) -> bool:
-        """A node that says nothing of its health is taken to be well."""
+        """Whether the node is healthy. One that does not report its health is."""
         return self.node_health_status is None or bool(self.node_health_status.is_node_healthy)
 
 

@@ -1,4 +1,4 @@
-"""Any attrs class to and from what JSON can hold.
+"""Conversion of any attrs class to and from what JSON can hold.
 
 Ids are written as text, enums by name and bytes as base64. A field at its default is left out.
 """

@@ -1,4 +1,4 @@
-"""Any record to and from its protobuf message.
+"""Conversion of any record to and from its protobuf message.
 
 Fields pair up by name, ignoring letter case and underscores. Three conventions cover the rest:
 an enum's names may have a prefix on the wire; a mapping is a repeated pair; and a message that
@@ -97,7 +97,7 @@ def _at(place: str) -> Iterator[None]:
 
 @per_class
 def paired_fields(cls: type[WrittenAsMessage]) -> tuple[tuple[Field, Any], ...]:
-    """Each of the record's fields, with the descriptor of its field in the message."""
+    """Return each of the record's fields, with the descriptor of its field in the message."""
     on_wire = {_normalised(field.name): field for field in message_class(cls).DESCRIPTOR.fields}
     return tuple(
         (field, on_wire[_normalised(field.metadata.get("wire", field.name))])
@@ -107,7 +107,7 @@ def paired_fields(cls: type[WrittenAsMessage]) -> tuple[tuple[Field, Any], ...]:
 
 
 def scalar_type(cls: type[WrittenAsMessage], name: str) -> int:
-    """The protobuf type of a field, or of the value that its wrapper or pair holds."""
+    """Return the protobuf type of a field, or of the value that its wrapper or pair holds."""
     descriptor = next(each for field, each in paired_fields(cls) if field.name == name)
     inner = descriptor.message_type
     return int((inner.fields[-1] if inner and inner.fields else descriptor).type)
@@ -262,7 +262,7 @@ def _read_one(shape: Any, value: Any, field: Any) -> Any:
 
 
 def _shortest(value: float) -> float:
-    """The tidiest number with the same 32 bits, so that 0.1 comes back as 0.1."""
+    """Return the shortest number with the same 32 bits, so that 0.1 comes back as 0.1."""
     bits = struct.pack("f", value)
     candidates = (float(f"{value:.{digits}g}") for digits in (6, 7, 8))
     return next((number for number in candidates if struct.pack("f", number) == bits), value)

@@ -1,4 +1,4 @@
-"""What numbers a field can hold."""
+"""The ranges of numbers that fields can hold."""
 
 from __future__ import annotations
 
@@ -14,7 +14,7 @@ class Range(NamedTuple):
     most: int
 
     def clamp(self, number: int) -> int:
-        """For a sum, which may overflow though each of its terms fits."""
+        """Limit a value to the range. A sum may overflow though each of its terms fits."""
         least, most = self
         return most if number > most else least if number < least else number
 
@@ -28,7 +28,7 @@ TIME = Range(-62_135_510_400_000, 253_402_214_399_999)
 
 
 def clamped(total: Resource) -> Resource:
-    """A sum of resources, with each amount stopped at what its message can hold."""
+    """Return the resource with each amount limited to what its message can hold."""
     memory, vcores = INT64.clamp(total.memory), INT32.clamp(total.vcores)
     if memory == total.memory and vcores == total.vcores and not total.custom:
         return total

@@ -26,7 +26,7 @@ _AMOUNT = re.compile(r"(-?[0-9]{1,19})\s*([A-Za-z]*)")
 
 
 def convert(value: int, units: str, to: str) -> int:
-    """`value` in other units, rounded toward zero."""
+    """Return `value` in other units, rounded toward zero."""
     return value if units == to else int(value * unit_size(units) / unit_size(to))
 
 
@@ -39,7 +39,7 @@ def unit_size(units: str) -> Fraction:
 
 
 def parse_amount(amount: int | str) -> tuple[int, str]:
-    """The number and unit of 4, "4" or "4Gi"."""
+    """Return the number and unit of 4, "4" or "4Gi"."""
     match = _AMOUNT.fullmatch(str(amount).strip())
     if match is None:
         raise RecordError(f"{amount!r} is not a whole number with an optional unit, such as 4Gi")
@@ -72,7 +72,10 @@ def _custom(
 
 @frozen(eq=False, repr=False, weakref_slot=False)
 class Resource(Record):
-    """`Resource(2048, 2, {"yarn.io/gpu": 1, "disk": "10Gi"})`. What is left out is zero."""
+    """Amounts of memory, cores and custom resources. What is left out is zero.
+
+    For example, `Resource(2048, 2, {"yarn.io/gpu": 1, "disk": "10Gi"})`.
+    """
 
     memory: int = 0
     """In MiB."""
@@ -88,20 +91,21 @@ class Resource(Record):
         return memory, ResourceInformation(VCORES, self.vcores), *self.custom
 
     def amounts(self) -> dict[str, int]:
-        """Each resource's value, in its own units."""
+        """Return each resource's value, in its own units."""
         amounts = {MEMORY: self.memory, VCORES: self.vcores}
         for entry in self.custom:
             amounts[entry.name] = entry.value
         return amounts
 
     def amount(self, name: str, units: str | None = None) -> int:
-        """How much there is of one resource, in these units or else its own."""
+        """Return how much there is of one resource, in these units or else its own."""
         for entry in self.entries:
             if entry.name == (MEMORY if name == "memory" else name):
                 return entry.value if units is None else convert(entry.value, entry.units, units)
         return 0
 
     def fits_in(self, other: Resource) -> bool:
+        """Return whether `other` has at least as much of every resource."""
         if self.memory > other.memory or self.vcores > other.vcores:
             return False
         if not (self.custom or other.custom):
@@ -109,10 +113,11 @@ class Resource(Record):
         return all(spare.value >= 0 for spare in (other - self).custom)
 
     def maximum(self, other: Resource) -> Resource:
-        """The larger amount of each resource."""
+        """Return the larger amount of each resource."""
         return self._combine(max, other)
 
     def minimum(self, other: Resource) -> Resource:
+        """Return the smaller amount of each resource."""
         return self._combine(min, other)
 
     def __add__(self, other: Resource) -> Resource:

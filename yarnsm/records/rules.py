@@ -1,4 +1,4 @@
-"""What a value of the right type must also be, to outlast reports, the store and the event log."""
+"""Limits on fields' values, so that reports, the store and the event log can hold them."""
 
 from __future__ import annotations
 
@@ -17,7 +17,7 @@ from yarnsm.records.resources import unit_size
 
 
 class Rule(NamedTuple):
-    """For all the numbers and text in one field. What is None is not limited."""
+    """The limits on all the numbers and text in one field. None means no limit."""
 
     integers: Range | None = None
     floats: Range | None = None
@@ -65,7 +65,7 @@ _BY_NAME = {
 
 
 def rule_for(owner: Any, name: str) -> Rule:
-    """`owner` is the class that declares the field, or the method that has the argument."""
+    """Return the rule for a field of the class `owner`, or an argument of the method `owner`."""
     if not owner.__module__.startswith("yarnsm."):  # no report reads a field of a user's own
         return FREE
     if rule := _BY_NAME.get(f"{owner.__name__}.{name}") or _BY_NAME.get(name):
@@ -76,7 +76,7 @@ def rule_for(owner: Any, name: str) -> Rule:
 
 
 def require_writable(record: Record) -> None:
-    """For a record with `unknown_fields`, which only protobuf can judge."""
+    """Check that a record with `unknown_fields` can be written, which only protobuf can tell."""
     try:
         record.to_bytes()
     except (RecordError, DecodeError) as error:

@@ -59,7 +59,7 @@ class Field(NamedTuple):
 
 
 def per_class(compute: Callable[[Any], T]) -> Callable[[type], T]:
-    """`functools.cache`, for which type checkers do not take a class to be hashable."""
+    """Cache by class. Type checkers refuse `functools.cache`, taking no class to be hashable."""
     return cache(compute)
 
 
@@ -73,12 +73,12 @@ def fields_of(cls: type) -> tuple[Field, ...]:
 
 
 def is_message(shape: Shape) -> bool:
-    """Whether values are protobuf messages, which pass through records untouched."""
+    """Return whether values are protobuf messages, which pass through records untouched."""
     return hasattr(shape, "DESCRIPTOR")
 
 
 def shape_of(hint: Any) -> tuple[Shape, bool]:
-    """Also whether None will do."""
+    """Return the shape of a type hint, and whether it allows None."""
     origin, arguments = typing.get_origin(hint), typing.get_args(hint)
     if origin in (types.UnionType, typing.Union) and arguments[1:] == (types.NoneType,):
         return shape_of(arguments[0])[0], True

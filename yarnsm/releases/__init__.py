@@ -38,7 +38,7 @@ _VERSION = re.compile(r"v?([0-9]{1,4})\.([0-9]{1,4})(?:\.([0-9]{1,6}))?(?![0-9])
 
 
 def machine_named(name: str) -> str:
-    """The machine with this name or Hadoop class name, in any letter case."""
+    """Return the machine with this name or Hadoop class name, in any letter case."""
     try:
         return _ALIASES[re.sub(r"[-_ ]", "", name.rpartition(".")[2].lower())]
     except KeyError:
@@ -46,7 +46,7 @@ def machine_named(name: str) -> str:
 
 
 def releases() -> tuple[str, ...]:
-    """The releases whose tables are known, oldest first."""
+    """Return the releases whose tables are known, oldest first."""
     return _load().releases
 
 
@@ -59,7 +59,7 @@ def version_key(version: str) -> tuple[int, int, int]:
 
 
 def nearest_release(version: str) -> str:
-    """The known release for a version such as 2.7.3-amzn-6: itself, else the last before it."""
+    """Return the known release for a version such as 2.7.3-amzn-6, or the last before it."""
     key = version_key(version)
     earlier = [release for release in releases() if version_key(release) <= key]
     return earlier[-1] if earlier else releases()[0]
@@ -67,7 +67,7 @@ def nearest_release(version: str) -> str:
 
 @cache
 def table(machine: str, version: str | None = None) -> Table:
-    """A machine's table in the release nearest to `version`; with none, all releases' together."""
+    """Return a machine's table in the release nearest to `version`, or in all releases together."""
     machine = machine_named(machine)
     release = None if version is None else releases().index(nearest_release(version))
     found: dict[str, list[list[str]]] = defaultdict(list)

@@ -70,6 +70,7 @@ class ApplicationMetrics:
 
 
 def application_metrics(app: App, view: View) -> ApplicationMetrics:
+    """Return an application's totals over all its attempts."""
     attempts = app.attempts.values()
     preempted: Counter[str] = Counter()
     for attempt in attempts:
@@ -85,7 +86,7 @@ def application_metrics(app: App, view: View) -> ApplicationMetrics:
 
 
 def application_report(app: App, view: View, *, access: bool = True) -> ApplicationReport:
-    """Without `access`, the stub that Hadoop gives to a caller who may not view it."""
+    """Build an application's report. Without `access`, it is the stub that Hadoop gives."""
     stub = ApplicationReport(
         application_id=app.id,
         name=app.name,
@@ -133,7 +134,7 @@ def application_report(app: App, view: View, *, access: bool = True) -> Applicat
 
 
 def usage_report(app: App, view: View) -> ApplicationResourceUsageReport:
-    """What it holds now, which is -1 once it has ended, and what it has used in all."""
+    """Build the report of what is held now, which is -1 after the end, and was used in all."""
     metrics = application_metrics(app, view)
     spent = _seconds(metrics.resource_seconds)
     preempted = _seconds(metrics.preempted_resource_seconds)
@@ -149,6 +150,7 @@ def usage_report(app: App, view: View) -> ApplicationResourceUsageReport:
 
 
 def attempt_report(attempt: Attempt) -> ApplicationAttemptReport:
+    """Build an attempt's report."""
     return ApplicationAttemptReport(
         application_attempt_id=attempt.id,
         state=YarnApplicationAttemptState(attempt.public_state),
@@ -164,7 +166,7 @@ def attempt_report(attempt: Attempt) -> ApplicationAttemptReport:
 
 
 def container_report(container: RMContainer) -> ContainerReport:
-    """Until it ends, its exit status is 0, where its node's ContainerStatus says -1000."""
+    """Build a container's report. Until it ends, its exit status is 0, not its node's -1000."""
     allocation, status = container.allocation, container.finished_status
     address = f"http://{allocation.node_http_address or container.node.http_address}"
     return ContainerReport(
@@ -185,7 +187,7 @@ def container_report(container: RMContainer) -> ContainerReport:
 
 
 def container_status(container: NMContainer | RMContainer) -> ContainerStatus:
-    """As its node says it; or for the ResourceManager's container, as far as that has heard."""
+    """Build a container's status, as its node has it or as the ResourceManager last heard."""
     allocation = container.allocation
     execution_type = allocation.execution_type or ExecutionType.GUARANTEED
     if isinstance(container, RMContainer):
@@ -212,6 +214,7 @@ def container_status(container: NMContainer | RMContainer) -> ContainerStatus:
 
 
 def nm_container_status(container: NMContainer) -> NMContainerStatus:
+    """Build the status of a container that its node sends when it registers."""
     allocation, status = container.allocation, container_status(container)
     request_id = allocation.allocation_request_id
     return NMContainerStatus(
@@ -231,6 +234,7 @@ def nm_container_status(container: NMContainer) -> NMContainerStatus:
 
 
 def node_report(node: Node) -> NodeReport:
+    """Build a node's report."""
     return NodeReport(
         node_id=node.id,
         state=NodeState(node.public_state),

@@ -30,7 +30,7 @@ _HAS_RUN = frozenset(YarnApplicationState(s) for s in ("RUNNING", "FINISHED", "F
 
 
 def to_rest(report: Report, view: View | None = None) -> Json:
-    """The object that the API wraps in "app", "node" and so on. What is unset is left out.
+    """Return a report as the REST API's "app", "node" or other object, less what is unset.
 
     The API says some things that no report does; with a `view` they are filled in.
     """

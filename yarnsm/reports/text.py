@@ -24,7 +24,10 @@ _LAID_OUT = "Diagnostics", "Node Attributes"
 
 
 def to_text(report: Report) -> str:
-    """What is unset reads N/A. Control characters are spelt out, but for diagnostics' layout."""
+    """Return a report as the `yarn` command prints it. What is unset reads N/A.
+
+    Control characters are escaped, except those that lay out the diagnostics.
+    """
     match report:
         case ApplicationReport():
             return _lines("Application Report", _application(report)) + _timeouts(report)

@@ -1,4 +1,4 @@
-"""The master's conversation: register, allocate and unregister."""
+"""The client by which an application master registers, allocates and unregisters."""
 
 from __future__ import annotations
 
@@ -40,23 +40,26 @@ _REFUSALS = (
 
 
 class MasterProtocol(Protocol):
-    """`ResourceManager.master`, or a network stub in front of one."""
+    """The service that an AMRMClient calls: `ResourceManager.master`, or a network stub of it."""
 
     def register_application_master(
         self, request: p.RegisterApplicationMasterRequest, attempt_id: ApplicationAttemptId
-    ) -> p.RegisterApplicationMasterResponse: ...
+    ) -> p.RegisterApplicationMasterResponse:
+        """Register the attempt's master."""
 
     def allocate(
         self, request: p.AllocateRequest, attempt_id: ApplicationAttemptId
-    ) -> p.AllocateResponse: ...
+    ) -> p.AllocateResponse:
+        """Take a master's heartbeat, and return its new and completed containers."""
 
     def finish_application_master(
         self, request: p.FinishApplicationMasterRequest, attempt_id: ApplicationAttemptId
-    ) -> p.FinishApplicationMasterResponse: ...
+    ) -> p.FinishApplicationMasterResponse:
+        """Unregister the attempt's master, with its final status."""
 
 
 class AMRMClient:
-    """Keeps the asks, so that it can send them again after a restart of the ResourceManager.
+    """An application master's client, which repeats its asks after the ResourceManager restarts.
 
     Unlike Hadoop's client it counts a request down as its containers arrive. An `allocate` or
     `unregister` that fails may be made again. After a restart, point `service` at the new face.
@@ -88,6 +91,7 @@ class AMRMClient:
     def register(
         self, host: str = "", port: int = 0, tracking_url: str = ""
     ) -> p.RegisterApplicationMasterResponse:
+        """Register the master, and return the ResourceManager's response."""
         with self._lock:
             self._registration = p.RegisterApplicationMasterRequest(host, port, tracking_url)
             response = self._register(self._registration)
@@ -96,7 +100,7 @@ class AMRMClient:
 
     @checked
     def add_request(self, request: ContainerRequest) -> int:
-        """Returns the `allocation_request_id` that its containers will carry."""
+        """Ask for containers, and return the `allocation_request_id` that they will carry."""
         check(request)
         with self._lock:
             size, key = request.capability, evolve(request, count=1)
@@ -113,7 +117,7 @@ class AMRMClient:
 
     @checked
     def remove_request(self, request: ContainerRequest) -> None:
-        """Containers that were already on their way still arrive; release those."""
+        """Withdraw a request. Containers already on their way still arrive; release those."""
         check(request)
         with self._lock:
             alike, left = self._by_request.get(evolve(request, count=1), []), request.count
@@ -129,10 +133,12 @@ class AMRMClient:
 
     @checked
     def release(self, container_id: ContainerId) -> None:
+        """Give a container back, at the next `allocate`."""
         with self._lock:
             self._releases.put(container_id, None)
 
     def update_blacklist(self, add: Iterable[str] = (), remove: Iterable[str] = ()) -> None:
+        """Add hosts or racks to the blacklist, or remove them, at the next `allocate`."""
         if isinstance(add, str) or isinstance(remove, str):
             raise TypeError("expected a list of hosts or racks, not a single string")
         changes = {**dict.fromkeys(add, True), **dict.fromkeys(remove, False)}
@@ -150,12 +156,13 @@ class AMRMClient:
     def update_container(
         self, container: Container, kind: ContainerUpdateType, capability: Resource | None = None
     ) -> None:
+        """Ask to change a container's size or execution type, at the next `allocate`."""
         update = p.UpdateContainerRequest(container.id, container.version or 0, kind, capability)
         with self._lock:
             self._updates.put(container.id, update)
 
     def allocate(self, progress: float = 0.0) -> p.AllocateResponse:
-        """The heartbeat: sends what has changed, and brings new and completed containers."""
+        """Send a heartbeat with what has changed, and return new and completed containers."""
         with self._lock:
             try:
                 return self._allocate(progress)
@@ -170,7 +177,7 @@ class AMRMClient:
         diagnostics: str = "",
         tracking_url: str = "",
     ) -> bool:
-        """True once the ending is stored. If not, the store is slow: call again."""
+        """Unregister, and return whether the final state is stored. If not, call again."""
         request = p.FinishApplicationMasterRequest(status, diagnostics, tracking_url)
 
         def finish() -> bool:

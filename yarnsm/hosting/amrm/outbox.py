@@ -1,4 +1,4 @@
-"""Changes on their way from a master."""
+"""The changes that a master has yet to send to the ResourceManager."""
 
 from __future__ import annotations
 
@@ -9,7 +9,7 @@ V = TypeVar("V")
 
 
 class Outbox(Generic[K, V]):
-    """What a restarted ResourceManager must be told, and the part that this one hasn't been."""
+    """Holds all that a restarted ResourceManager must be sent, and tracks what is unsent."""
 
     def __init__(self) -> None:
         self.standing: dict[K, V] = {}

@@ -1,4 +1,4 @@
-"""What a master asks for, and how that is put to the ResourceManager."""
+"""A master's container requests, and their conversion to ResourceRequests."""
 
 from __future__ import annotations
 
@@ -18,8 +18,11 @@ from yarnsm.records import (
 
 @record
 class ContainerRequest:
-    """With a `profile`, `capability` holds overrides. With no `relax_locality`, only the named
-    hosts and racks will do."""
+    """A master's request for `count` containers of one size.
+
+    With a `profile`, `capability` holds overrides. With no `relax_locality`, only the named hosts
+    and racks will do.
+    """
 
     capability: Resource = Resource()
     count: int = 1
@@ -34,7 +37,10 @@ class ContainerRequest:
 
 @define(eq=False)
 class Ask:
-    """It grows only until it is sent: a new count would not allow for containers on their way."""
+    """Containers that are asked for under one `allocation_request_id`.
+
+    It grows only until it is sent: a new count would not allow for containers on their way.
+    """
 
     id: int
     request: ContainerRequest

@@ -1,4 +1,4 @@
-"""What runs a NodeManager's containers."""
+"""The interface through which a NodeManager runs its containers."""
 
 from __future__ import annotations
 
@@ -23,25 +23,28 @@ class Exit(NamedTuple):
 
 
 class Executor(Protocol):
-    """Only `close` may wait for a process. Calls come one at a time."""
+    """Runs containers' processes. Calls come one at a time, and only `close` may block."""
 
     def localize(self, container_id: ContainerId, link: str, resource: LocalResource) -> str:
         """Put a resource in the container's folder and return where it is, or raise."""
 
     def start(self, container: Container, context: ContainerLaunchContext) -> None:
-        """Start its process, or raise. Every start leads to one Exit from `poll`."""
+        """Start a container's process, or raise. Every start leads to one Exit from `poll`."""
 
     def stop(self, container_id: ContainerId, grace: int) -> None:
-        """Ask its processes to end, and make them after `grace` milliseconds."""
+        """Ask a container's processes to end, and kill them after `grace` milliseconds."""
 
-    def pause(self, container_id: ContainerId) -> None: ...
+    def pause(self, container_id: ContainerId) -> None:
+        """Suspend a container's processes."""
 
-    def resume(self, container_id: ContainerId) -> None: ...
+    def resume(self, container_id: ContainerId) -> None:
+        """Continue a paused container's processes."""
 
-    def signal(self, container_id: ContainerId, command: SignalContainerCommand) -> None: ...
+    def signal(self, container_id: ContainerId, command: SignalContainerCommand) -> None:
+        """Send a container's processes the signal for this command."""
 
     def poll(self) -> Iterable[Exit]:
-        """The containers whose processes have all gone since the last call."""
+        """Return an Exit for each container whose processes have all gone since the last call."""
 
     def clean_up(self, container_id: ContainerId) -> None:
         """Remove the container's folder."""

@@ -14,7 +14,7 @@ from yarnsm.records import LocalResource, LocalResourceType
 
 
 class WorkFolder:
-    """Each fetch is a copy of its own under `copies`, and a start links those that it names.
+    """A container's folder. Each fetch is copied under `copies`, and linked in at a start.
 
     So an upgrade doesn't touch the files of the version that is running, and can be rolled back.
     """

@@ -49,7 +49,9 @@ class _Process:
 
 
 class LocalExecutor:
-    """Under `folder`, a container works in work/ID and writes logs/ID/stdout and stderr.
+    """Runs containers as local processes, in `folder`/work/ID, with output in `folder`/logs/ID.
+
+    The output files are named stdout and stderr.
 
     The logs stay after it ends. Hadoop's {{NAME}}, <LOG_DIR> and <CPS> are filled in, in commands
     and in the environment, where $NAME is too. Sizes are not enforced, and there is no sandbox.
@@ -65,15 +67,19 @@ class LocalExecutor:
         self._watchdog: subprocess.Popen[bytes] | None = None
 
     def work_folder(self, container_id: ContainerId) -> Path:
+        """Return the folder in which a container runs."""
         return self.folder / "work" / str(container_id)
 
     def log_folder(self, container_id: ContainerId) -> Path:
+        """Return the folder that holds a container's stdout and stderr."""
         return self.folder / "logs" / str(container_id)
 
     def localize(self, container_id: ContainerId, link: str, resource: LocalResource) -> str:
+        """Fetch a resource for a container, and return its path."""
         return str(self._folder(container_id).fetch(link, resource))
 
     def start(self, container: Container, context: ContainerLaunchContext) -> None:
+        """Start a container's command in a session of its own."""
         work, logs = self.work_folder(container.id), self.log_folder(container.id)
         self._folder(container.id).prepare(context.local_resources)
         logs.mkdir(parents=True, exist_ok=True)
@@ -103,6 +109,7 @@ class LocalExecutor:
         self._processes[container.id] = _Process(child, stderr_start)
 
     def stop(self, container_id: ContainerId, grace: int) -> None:
+        """Ask a container's processes to end, and kill them after `grace` milliseconds."""
         process = self._processes.get(container_id)
         if process is not None and process.kill_at is None:
             process.kill_at = time.monotonic() + grace / 1000
@@ -110,15 +117,19 @@ class LocalExecutor:
             self._send(container_id, signal.SIGCONT)  # a paused process must wake to hear it
 
     def pause(self, container_id: ContainerId) -> None:
+        """Suspend a container's processes with SIGSTOP."""
         self._send(container_id, signal.SIGSTOP)
 
     def resume(self, container_id: ContainerId) -> None:
+        """Continue a container's processes with SIGCONT."""
         self._send(container_id, signal.SIGCONT)
 
     def signal(self, container_id: ContainerId, command: SignalContainerCommand) -> None:
+        """Send a container's processes the signal for this command."""
         self._send(container_id, signal.Signals[_SIGNALS[command]])
 
     def poll(self) -> list[Exit]:
+        """Return an Exit for each container whose processes have all gone since the last call."""
         if self._processes:
             self._watched()
         self._collect()
@@ -126,10 +137,12 @@ class LocalExecutor:
         return exits
 
     def clean_up(self, container_id: ContainerId) -> None:
+        """Remove a container's working folder."""
         if folder := self._folders.pop(container_id, None):
             folder.remove()
 
     def close(self) -> None:
+        """Stop every container, and wait until its processes have gone."""
         for container_id in self._processes:
             self.stop(container_id, grace=0)
         while self._processes:
@@ -158,7 +171,7 @@ class LocalExecutor:
             self._exits.append(Exit(container_id, 128 - code if code < 0 else code, output))
 
     def _send(self, container_id: ContainerId, number: int) -> bool:
-        """Signal all its processes, and say whether any was left."""
+        """Signal all of a container's processes, and return whether any was left."""
         process = self._processes.get(container_id)
         return process is not None and watchdog.signal_session(process.child.pid, number)
 
@@ -197,7 +210,10 @@ class LocalExecutor:
 
 
 def _expanded(given: Mapping[str, str], inherited: Mapping[str, str]) -> dict[str, str]:
-    """As in Hadoop, a value may use the others, in any order, and the inherited one of its name."""
+    """Expand the variables in an environment, as Hadoop does.
+
+    A value may use the others, in any order, and the inherited one of its name.
+    """
     waiting, environment = dict(given), dict(inherited)
 
     def value_of(name: str) -> str:

@@ -35,21 +35,24 @@ from yarnsm.records.checks import check, checked
 
 
 class TrackerProtocol(Protocol):
-    """`ResourceManager.tracker`, or a network stub in front of one."""
+    """The service that a NodeManager calls: `ResourceManager.tracker`, or a network stub of it."""
 
     def register_node_manager(
         self, request: p.RegisterNodeManagerRequest
-    ) -> p.RegisterNodeManagerResponse: ...
+    ) -> p.RegisterNodeManagerResponse:
+        """Register a node, with any containers that it already has."""
 
-    def node_heartbeat(self, request: p.NodeHeartbeatRequest) -> p.NodeHeartbeatResponse: ...
+    def node_heartbeat(self, request: p.NodeHeartbeatRequest) -> p.NodeHeartbeatResponse:
+        """Take a node's status, and return what it must do."""
 
     def unregister_node_manager(
         self, request: p.UnRegisterNodeManagerRequest
-    ) -> p.UnRegisterNodeManagerResponse: ...
+    ) -> p.UnRegisterNodeManagerResponse:
+        """Take a node that is shutting down out of the cluster."""
 
 
 class NodeManager:
-    """It starts no thread: call `tick` often, or `heartbeat` when you choose.
+    """Runs and reports one node's containers. It has no thread: call `tick` often, or `heartbeat`.
 
     A heartbeat that fails may be made again. After a restart of the ResourceManager, point
     `tracker` at the new one's face, and the node registers again with its containers. The answers
@@ -94,7 +97,7 @@ class NodeManager:
             self.heartbeat()
 
     def heartbeat(self) -> None:
-        """Register if need be, report, and do as the answer says."""
+        """Register if need be, send the node's status, and act on the response."""
         # The lock is not held meanwhile, since the ResourceManager may launch a master here.
         if not self._talking.acquire(blocking=False):
             return None
@@ -120,6 +123,7 @@ class NodeManager:
 
     @checked
     def set_health(self, healthy: bool, report: str = "") -> None:
+        """Set the health that the next heartbeats report."""
         with self._call():
             self._status.set_health(healthy, report)
 
@@ -127,6 +131,7 @@ class NodeManager:
     def start_container(
         self, container: Container, context: ContainerLaunchContext, user: str = ""
     ) -> None:
+        """Start a container that was allocated on this node."""
         app_id, send = container.id.application_id, self._driver.send
         with self._call():
             self._require_running()
@@ -141,12 +146,13 @@ class NodeManager:
 
     @checked
     def stop_container(self, container_id: ContainerId) -> None:
-        """Stopping one that has gone does nothing."""
+        """Stop a container. If it has gone already, do nothing."""
         with self._call():
             self._driver.answer(nm_container.KillContainer(container_id))
 
     @checked
     def container_status(self, container_id: ContainerId) -> ContainerStatus:
+        """Return a container's status."""
         with self._call():
             return reports.container_status(self._container(container_id))
 
@@ -158,10 +164,12 @@ class NodeManager:
 
     @checked
     def pause_container(self, container_id: ContainerId) -> None:
+        """Pause a running container."""
         self._change(nm_container.PauseContainer(container_id, "Container Paused"), State.RUNNING)
 
     @checked
     def resume_container(self, container_id: ContainerId) -> None:
+        """Resume a paused container."""
         self._change(nm_container.ResumeContainer(container_id, "Container Resumed"), State.PAUSED)
 
     @checked
@@ -172,16 +180,18 @@ class NodeManager:
         *,
         auto_commit: bool = True,
     ) -> None:
-        """Restart it, with a new context if given. Uncommitted, a failure rolls it back."""
+        """Restart a container, with a new context if given. Until a commit, failure rolls back."""
         event = nm_container.ReinitializeContainer(container_id, context, auto_commit)
         self._change(event, State.RUNNING)
 
     @checked
     def roll_back_container(self, container_id: ContainerId) -> None:
+        """Restart a reinitialized container with the context that it had before."""
         self._change(nm_container.RollbackReinit(container_id), State.RUNNING, upgraded=True)
 
     @checked
     def commit_container(self, container_id: ContainerId) -> None:
+        """Make a container's reinitialization final, so that it can't be rolled back."""
         self._change(nm_container.CommitUpgrade(container_id), State.RUNNING, upgraded=True)
 
     def send(self, input: Input) -> None:
@@ -201,6 +211,7 @@ class NodeManager:
                     self.tracker.unregister_node_manager(p.UnRegisterNodeManagerRequest(self.id))
 
     def __enter__(self) -> Self:
+        """Return the NodeManager, which is closed when the block ends."""
         return self
 
     def __exit__(self, *details: object) -> None:

@@ -1,4 +1,4 @@
-"""A NodeManager's engine and executor, each answering the other."""
+"""Connects a NodeManager's engine to its executor."""
 
 from __future__ import annotations
 
@@ -119,7 +119,7 @@ class Runner:
                 self._start(effect)
 
     def _make_room(self, container_id: ContainerId) -> None:
-        """A guaranteed container never waits. The newest opportunistic ones give way to it."""
+        """Kill the newest opportunistic containers, so that a guaranteed one never waits."""
         victims = [each for each in self.running if self.is_opportunistic(each)]
         if not victims:
             return

@@ -53,7 +53,7 @@ class StatusReporter:
         self._health = NodeHealthStatus(healthy, report, self._driver.now)
 
     def admit(self, container_id: ContainerId) -> None:
-        """A container runs once, even if the request to start it comes twice or too late."""
+        """Refuse to start a container again, if its request comes twice or too late."""
         if container_id in self._engine.nm_containers or container_id in self._ended:
             raise YarnError(f"Attempt to relaunch the same container with id {container_id}.")
 
@@ -82,7 +82,7 @@ class StatusReporter:
         self._runner.capability = response.resource or self._capability
 
     def heartbeat(self) -> p.NodeHeartbeatRequest:
-        """A completed container is in every heartbeat until the answer says to forget it."""
+        """Build a heartbeat. It repeats a completed container until told to forget it."""
         self._note_sending()
         status = NodeStatus(
             self._id,

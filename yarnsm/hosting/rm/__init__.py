@@ -1,1 +1,1 @@
-"""The ResourceManager: one core, and three faces on it."""
+"""The ResourceManager: one core, and its services for clients, masters and nodes."""

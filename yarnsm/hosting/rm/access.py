@@ -11,7 +11,7 @@ from yarnsm.records import ApplicationAccessType, record
 
 @record
 class Caller:
-    """Whoever the host has authenticated. yarnsm takes its word."""
+    """The user that the host has authenticated. yarnsm does not verify it."""
 
     user: str
     groups: Sequence[str] = ()
@@ -35,7 +35,7 @@ def may(caller: Caller, access: ApplicationAccessType, app: App, settings: Setti
 
 
 def _allows(acl: str, caller: Caller) -> bool:
-    """An ACL is "*", or users and then groups: "alice,bob admins"."""
+    """Return whether an ACL admits the caller. It is "*", or users then groups: "al,bo admins"."""
     users, _, groups = acl.partition(" ")
     named_users, named_groups = (
         {n.strip() for n in part.split(",")} - {""} for part in (users, groups)

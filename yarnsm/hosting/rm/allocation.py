@@ -1,4 +1,4 @@
-"""One call to allocate: what the master wants, and the news for it."""
+"""One call to `allocate`: applying the master's request, and building its response."""
 
 from __future__ import annotations
 

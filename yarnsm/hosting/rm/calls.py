@@ -1,4 +1,4 @@
-"""The shape of every call to the ResourceManager.
+"""The locking, timers and saving around every call to the ResourceManager.
 
 A call does its work under one lock. What is slow or is the host's own (the store, the launcher,
 those who wait) is done after the lock is released, before the call returns.
@@ -25,7 +25,7 @@ _STORE_RETRY_INTERVAL = 1000
 
 @define(eq=False)
 class _Saves:
-    """How far the store must get for one call. One save leads to the next, so it can grow."""
+    """How many changes must be stored before a call returns. One save may lead to more."""
 
     upto: int
     awaited: bool = False
@@ -46,7 +46,7 @@ class Calls:
 
     @contextmanager
     def call(self, *, durable: bool = False) -> Iterator[None]:
-        """If it is `durable`, the call raises unless all that it did is in the store."""
+        """Run one call. If it is `durable`, raise unless all that it did is in the store."""
         errors: list[Exception] = []
         with self._driver.interrupts:
             with self.lock:

@@ -1,4 +1,4 @@
-"""The face that clients and administrators see (Hadoop's ClientRMService)."""
+"""The service for clients and administrators (Hadoop's ClientRMService)."""
 
 from __future__ import annotations
 
@@ -29,6 +29,8 @@ _ACTIVE = (YarnApplicationState.ACCEPTED, YarnApplicationState.RUNNING)
 
 
 class ClientService(Queries):
+    """The ResourceManager's service for clients and administrators (Hadoop's ClientRMService)."""
+
     def __init__(self, core: Core) -> None:
         super().__init__(core)
         self._numbers = count(1)
@@ -37,6 +39,7 @@ class ClientService(Queries):
     def get_new_application(
         self, request: p.GetNewApplicationRequest | None = None, caller: Caller = ANONYMOUS
     ) -> p.GetNewApplicationResponse:
+        """Return a new application id, to submit with."""
         core = self._core
         with core.calls.call():
             ids = (ApplicationId(core.cluster_timestamp, number) for number in self._numbers)
@@ -47,7 +50,7 @@ class ClientService(Queries):
     def submit_application(
         self, request: p.SubmitApplicationRequest, caller: Caller = ANONYMOUS
     ) -> p.SubmitApplicationResponse:
-        """Submitting a known id again succeeds and changes nothing, so it is safe to retry."""
+        """Submit an application. A known id succeeds and changes nothing, so a retry is safe."""
         core, context = self._core, request.application_submission_context
         limits.check(
             limits.NAME, user=caller.user, real_user=caller.real_user, context=caller.context
@@ -66,7 +69,7 @@ class ClientService(Queries):
     def force_kill_application(
         self, request: p.KillApplicationRequest, caller: Caller = ANONYMOUS
     ) -> p.KillApplicationResponse:
-        """As in Hadoop, the call that starts the kill says "not yet"; call again to be sure."""
+        """Kill an application. As in Hadoop, the first call says "not yet"; call again."""
         limits.check(limits.DIAGNOSTICS, diagnostics=request.diagnostics)
         with self._core.calls.call(durable=True):
             victim = self._permitted(request.application_id, caller, _MODIFY)
@@ -84,6 +87,7 @@ class ClientService(Queries):
     def fail_application_attempt(
         self, request: p.FailApplicationAttemptRequest, caller: Caller = ANONYMOUS
     ) -> p.FailApplicationAttemptResponse:
+        """Fail an attempt, unless its application is already ending."""
         with self._core.calls.call(durable=True):
             victim = self._attempt(request.application_attempt_id, caller, _MODIFY)
             if not victim.app.completing:
@@ -94,6 +98,7 @@ class ClientService(Queries):
     def move_application_across_queues(
         self, request: p.MoveApplicationAcrossQueuesRequest, caller: Caller = ANONYMOUS
     ) -> p.MoveApplicationAcrossQueuesResponse:
+        """Move an application to another queue."""
         core = self._core
         limits.check(limits.NAME, target_queue=request.target_queue)
         with core.calls.call(durable=True):
@@ -109,7 +114,7 @@ class ClientService(Queries):
     def update_application_priority(
         self, request: p.UpdateApplicationPriorityRequest, caller: Caller = ANONYMOUS
     ) -> p.UpdateApplicationPriorityResponse:
-        """The priority is capped at the setting `max_priority`."""
+        """Change an application's priority, which the setting `max_priority` caps."""
         core = self._core
         with core.calls.call(durable=True):
             changed = self._permitted(request.application_id, caller, _MODIFY)
@@ -126,7 +131,7 @@ class ClientService(Queries):
     def update_application_timeouts(
         self, request: p.UpdateApplicationTimeoutsRequest, caller: Caller = ANONYMOUS
     ) -> p.UpdateApplicationTimeoutsResponse:
-        """The new end of its lifetime is a time such as 2030-01-31T09:00:00.000+0100."""
+        """Set when an application's lifetime ends, as in 2030-01-31T09:00:00.000+0100."""
         core, timeouts = self._core, request.application_timeouts
         with core.calls.call(durable=True):
             changed = self._permitted(request.application_id, caller, _MODIFY)
@@ -150,6 +155,7 @@ class ClientService(Queries):
     def signal_to_container(
         self, request: SignalContainerRequest, caller: Caller = ANONYMOUS
     ) -> p.SignalContainerResponse:
+        """Have a container's node send it a signal."""
         container_id = request.container_id
         with self._core.calls.call():
             target = None

@@ -19,7 +19,7 @@ from yarnsm.records import ContainerUpdateType as Kind
 def apply_updates(
     requests: Iterable[UpdateContainerRequest], demand: Demand, core: Core
 ) -> list[UpdateContainerError]:
-    """What gives resources back happens now. What needs more waits for the scheduler."""
+    """Apply container updates: decreases at once, and increases once the scheduler has room."""
     errors = []
     seen: set[ContainerId] = set()
     for request in requests:

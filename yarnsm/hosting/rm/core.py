@@ -1,4 +1,4 @@
-"""What the three protocols' services share, and the answer to every effect."""
+"""The state that the three services share, and the handler of every effect."""
 
 from __future__ import annotations
 

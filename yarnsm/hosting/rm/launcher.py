@@ -1,4 +1,4 @@
-"""Who starts and stops application masters."""
+"""Launchers, which start and stop application masters."""
 
 from __future__ import annotations
 
@@ -13,12 +13,13 @@ if TYPE_CHECKING:
 
 
 class Launcher(Protocol):
-    """Called with no lock held, so it may call the ResourceManager."""
+    """Starts and stops masters. No lock is held, so it may call the ResourceManager."""
 
     def launch(self, container: Container, context: ContainerLaunchContext, user: str) -> None:
         """Start a master. Raising fails its attempt."""
 
-    def stop(self, container: Container) -> None: ...
+    def stop(self, container: Container) -> None:
+        """Stop a master's container."""
 
 
 class NodeLauncher:
@@ -28,10 +29,12 @@ class NodeLauncher:
         self._nodes = nodes
 
     def launch(self, container: Container, context: ContainerLaunchContext, user: str) -> None:
+        """Start a master's container on its NodeManager, or raise YarnError if that is unknown."""
         if container.node_id not in self._nodes:
             raise YarnError(f"the launcher knows no NodeManager at {container.node_id}")
         self._nodes[container.node_id].start_container(container, context, user)
 
     def stop(self, container: Container) -> None:
+        """Stop a master's container, if its NodeManager is known."""
         if container.node_id in self._nodes:
             self._nodes[container.node_id].stop_container(container.id)

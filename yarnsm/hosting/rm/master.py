@@ -1,4 +1,4 @@
-"""The face that application masters see (Hadoop's ApplicationMasterService).
+"""The service for application masters (Hadoop's ApplicationMasterService).
 
 In Hadoop a token says which attempt is calling. Here the host says so, with each call.
 """
@@ -36,6 +36,8 @@ _NODES_OFFERED = 10
 
 
 class MasterService:
+    """The ResourceManager's service for masters (Hadoop's ApplicationMasterService)."""
+
     def __init__(self, core: Core) -> None:
         self._core = core
         self._sessions: dict[ApplicationAttemptId, Session] = {}
@@ -46,6 +48,7 @@ class MasterService:
     def register_application_master(
         self, request: p.RegisterApplicationMasterRequest, attempt_id: ApplicationAttemptId
     ) -> p.RegisterApplicationMasterResponse:
+        """Register an attempt's master."""
         core = self._core
         limits.check(limits.NAME, host=request.host, tracking_url=request.tracking_url)
         limits.check(limits.ITEMS, placement_constraints=request.placement_constraints)
@@ -83,7 +86,10 @@ class MasterService:
     def allocate(
         self, request: p.AllocateRequest, attempt_id: ApplicationAttemptId
     ) -> p.AllocateResponse:
-        """Send the last response's id. One behind gets that response again, and changes nothing."""
+        """Take a master's heartbeat, and return its new and completed containers.
+
+        Send the last response's id. One behind gets that response again, and changes nothing.
+        """
         allocation.check_limits(request)
         with self._core.calls.call():
             if attempt_id not in self._core.demands.by_attempt:
@@ -101,7 +107,7 @@ class MasterService:
     def finish_application_master(
         self, request: p.FinishApplicationMasterRequest, attempt_id: ApplicationAttemptId
     ) -> p.FinishApplicationMasterResponse:
-        """A managed master must call again until `is_unregistered`, which means "stored"."""
+        """Unregister a master. A managed one must repeat this until `is_unregistered` (stored)."""
         core = self._core
         limits.check(limits.DIAGNOSTICS, diagnostics=request.diagnostics)
         limits.check(limits.NAME, tracking_url=request.tracking_url)
@@ -125,6 +131,7 @@ class MasterService:
     def register_for_distributed_scheduling(
         self, request: p.RegisterApplicationMasterRequest, attempt_id: ApplicationAttemptId
     ) -> p.RegisterDistributedSchedulingAMResponse:
+        """Register a master, and return what it needs to place opportunistic containers."""
         core = self._core
         with core.calls.call():
             return p.RegisterDistributedSchedulingAMResponse(
@@ -141,7 +148,7 @@ class MasterService:
     def allocate_for_distributed_scheduling(
         self, request: p.DistributedSchedulingAllocateRequest, attempt_id: ApplicationAttemptId
     ) -> p.DistributedSchedulingAllocateResponse:
-        """Also takes note of the opportunistic containers that the caller placed by itself."""
+        """Like `allocate`, but also record the opportunistic containers that the caller placed."""
         core, placed = self._core, request.allocated_containers
         limits.check(limits.ITEMS, allocated_containers=placed)
         for each in placed:

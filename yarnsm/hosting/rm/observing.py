@@ -17,7 +17,7 @@ _INVALID = Outcome.INVALID
 
 @frozen
 class Metrics:
-    """Each mapping is by (machine, state)."""
+    """Counts and times of entities, each by (machine, state)."""
 
     current: Mapping[tuple[str, str], int]
     """How many entities are there now."""

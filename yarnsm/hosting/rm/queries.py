@@ -1,4 +1,4 @@
-"""The half of the client's face that only reads."""
+"""The read-only methods of the service for clients."""
 
 from __future__ import annotations
 
@@ -42,7 +42,7 @@ class Queries:
     def get_application_report(
         self, request: p.GetApplicationReportRequest, caller: Caller = ANONYMOUS
     ) -> p.GetApplicationReportResponse:
-        """A caller who may not view the application gets a stub, not an error."""
+        """Return an application's report. A caller who may not view it gets a stub."""
         with self._core.calls.call():
             app = self._app(request.application_id)
             return p.GetApplicationReportResponse(self._report(app, caller))
@@ -51,6 +51,7 @@ class Queries:
     def get_applications(
         self, request: p.GetApplicationsRequest | None = None, caller: Caller = ANONYMOUS
     ) -> p.GetApplicationsResponse:
+        """Return the reports of the applications that match the request's filters."""
         request = request or p.GetApplicationsRequest()
         with self._core.calls.call():
             limit = None if request.limit is None else max(request.limit, 0)
@@ -61,6 +62,7 @@ class Queries:
     def get_application_attempt_report(
         self, request: p.GetApplicationAttemptReportRequest, caller: Caller = ANONYMOUS
     ) -> p.GetApplicationAttemptReportResponse:
+        """Return an attempt's report."""
         with self._core.calls.call():
             attempt = self._attempt(request.application_attempt_id, caller, _VIEW)
             return p.GetApplicationAttemptReportResponse(reports.attempt_report(attempt))
@@ -69,6 +71,7 @@ class Queries:
     def get_application_attempts(
         self, request: p.GetApplicationAttemptsRequest, caller: Caller = ANONYMOUS
     ) -> p.GetApplicationAttemptsResponse:
+        """Return the reports of an application's attempts."""
         with self._core.calls.call():
             attempts = self._permitted(request.application_id, caller, _VIEW).attempts.values()
             return p.GetApplicationAttemptsResponse([reports.attempt_report(a) for a in attempts])
@@ -77,7 +80,7 @@ class Queries:
     def get_container_report(
         self, request: p.GetContainerReportRequest, caller: Caller = ANONYMOUS
     ) -> p.GetContainerReportResponse:
-        """As in Hadoop, only for a live container."""
+        """Return a container's report. As in Hadoop, the container must be live."""
         container_id = request.container_id
         with self._core.calls.call():
             app = self._attempt(container_id.attempt_id, caller, _VIEW).app
@@ -92,7 +95,7 @@ class Queries:
     def get_containers(
         self, request: p.GetContainersRequest, caller: Caller = ANONYMOUS
     ) -> p.GetContainersResponse:
-        """As in Hadoop, the application's live containers, whichever attempt is named."""
+        """Return the application's live containers, whichever attempt is named, as Hadoop does."""
         with self._core.calls.call():
             app = self._attempt(request.application_attempt_id, caller, _VIEW).app
             live = (c for c in app.containers.values() if c.holds_resources)
@@ -102,6 +105,7 @@ class Queries:
     def get_cluster_nodes(
         self, request: p.GetClusterNodesRequest | None = None, caller: Caller = ANONYMOUS
     ) -> p.GetClusterNodesResponse:
+        """Return the reports of the nodes in the requested states, or of all."""
         wanted = (request and request.node_states) or tuple(NodeState)
         with self._core.calls.call():
             nodes = (n for n in self._core.engine.nodes.values() if n.public_state in wanted)
@@ -111,6 +115,7 @@ class Queries:
     def get_cluster_metrics(
         self, request: p.GetClusterMetricsRequest | None = None, caller: Caller = ANONYMOUS
     ) -> p.GetClusterMetricsResponse:
+        """Return how many nodes are in each state."""
         with self._core.calls.call():
             nodes = self._core.engine.nodes.values()
             count = Counter(node.public_state for node in nodes)
@@ -130,12 +135,14 @@ class Queries:
     def get_resource_profiles(
         self, request: p.GetAllResourceProfilesRequest | None = None, caller: Caller = ANONYMOUS
     ) -> p.GetAllResourceProfilesResponse:
+        """Return every resource profile."""
         return p.GetAllResourceProfilesResponse(self._core.profiles.all())
 
     @checked
     def get_resource_profile(
         self, request: p.GetResourceProfileRequest, caller: Caller = ANONYMOUS
     ) -> p.GetResourceProfileResponse:
+        """Return one resource profile, by its name."""
         return p.GetResourceProfileResponse(self._core.profiles.get(request.profile))
 
     def _app(self, app_id: ApplicationId) -> App:

@@ -1,4 +1,4 @@
-"""Bringing back what a state store holds."""
+"""Recovery of applications from a state store."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""YARN's whole lifecycle around a scheduler, in one object."""
+"""The ResourceManager, which runs YARN's lifecycles around a scheduler."""
 
 from __future__ import annotations
 
@@ -101,7 +101,7 @@ class ResourceManager:
     def submit(
         self, name: str, user: Caller | str = ANONYMOUS, **context: Unpack[SubmissionFields]
     ) -> ApplicationId:
-        """Get an id and submit. Keywords are fields of ApplicationSubmissionContext."""
+        """Submit an application under a new id. Keywords are ApplicationSubmissionContext's."""
         caller = Caller(user) if isinstance(user, str) else user
         app_id = self.client.get_new_application().application_id
         submission = submission_context(app_id, name, context)
@@ -157,7 +157,7 @@ class ResourceManager:
             return wait.result()
 
     async def wait_async(self, id: EntityId, *states: str, timeout: float | None = None) -> State:
-        """`wait`, for asyncio."""
+        """Like `wait`, for asyncio."""
         with self._waiting(id, states, timeout) as wait:
             return await wait.result_async()
 
@@ -167,10 +167,11 @@ class ResourceManager:
             return Transitions(self.engine, self.tick)
 
     def close(self) -> None:
-        """Release the store. Nothing else is saved, so this is no kinder than a crash."""
+        """Release the store. It saves nothing more, so to a restart it is the same as a crash."""
         self._core.calls.close()
 
     def __enter__(self) -> Self:
+        """Return the ResourceManager, which is closed when the block ends."""
         return self
 
     def __exit__(self, *details: object) -> None:

@@ -1,4 +1,4 @@
-"""One master's conversation with the ResourceManager, and the news that is waiting for it."""
+"""A registered master's session, with what its next response will carry."""
 
 from __future__ import annotations
 
@@ -93,7 +93,7 @@ class Session:
         return updated
 
     def take_inherited(self, *, all_running: bool = False) -> list[Container]:
-        """Earlier attempts' containers. After a restart they appear as their nodes return."""
+        """Take earlier attempts' containers. After a restart they appear as their nodes return."""
         owner, ours = self.attempt.app, self.attempt.id
         if not owner.keeps_containers or not (all_running or self.core.epoch):
             return []

@@ -32,7 +32,7 @@ class Sizing:
 
     @property
     def maximum(self) -> Resource:
-        """As configured; but once nodes have had time to register, no more than the largest."""
+        """The configured maximum, capped at the largest node once nodes have had time to join."""
         configured, engine = self.types.maximum, self._driver.engine
         if self._driver.monotonic < self._trust_nodes_from or not engine.totals.nodes:
             return configured
@@ -43,7 +43,7 @@ class Sizing:
         return self._largest_node
 
     def round_up(self, resource: Resource | None) -> Resource:
-        """To a multiple of the minimum. Raises if it is out of range."""
+        """Round a size up to a multiple of the minimum, or raise if it is out of range."""
         if resource is None:
             raise InvalidResourceRequestError("Invalid resource request, no resources requested")
         least, most = self.types.minimum, self.maximum

@@ -1,4 +1,4 @@
-"""A submission, checked and filled in before an application is made of it."""
+"""Validation of a submission, and the defaults for what it leaves out."""
 
 from __future__ import annotations
 
@@ -19,7 +19,7 @@ from yarnsm.records.ranges import TIME
 
 
 def _check_id(app_id: ApplicationId, core: Core) -> None:
-    """After a restart, new ids must have a later timestamp than any that is stored."""
+    """Refuse an id with too late a timestamp, since new ids after a restart must be later."""
     if app_id.cluster_timestamp > max(TIME.most, core.cluster_timestamp):
         raise LimitError(
             f"application_id.cluster_timestamp of {app_id} is after the year 9999; "

@@ -1,4 +1,4 @@
-"""The face that NodeManagers see (Hadoop's ResourceTrackerService)."""
+"""The service for NodeManagers (Hadoop's ResourceTrackerService)."""
 
 from __future__ import annotations
 
@@ -30,6 +30,8 @@ Request = p.RegisterNodeManagerRequest | p.NodeHeartbeatRequest
 
 
 class TrackerService:
+    """The ResourceManager's service for NodeManagers (Hadoop's ResourceTrackerService)."""
+
     def __init__(self, core: Core, rack_of: Callable[[str], str]) -> None:
         self._core = core
         self._rack_of = rack_of
@@ -41,6 +43,7 @@ class TrackerService:
     def register_node_manager(
         self, request: p.RegisterNodeManagerRequest
     ) -> p.RegisterNodeManagerResponse:
+        """Register a node, with any containers that it already has."""
         core, node_id = self._core, request.node_id
         limits.check(limits.NAME, host=node_id.host, nm_version=request.nm_version)
         limits.check(
@@ -66,7 +69,10 @@ class TrackerService:
             )
 
     def node_heartbeat(self, request: p.NodeHeartbeatRequest) -> p.NodeHeartbeatResponse:
-        """Send the last response's id. One behind gets that response again, and changes nothing."""
+        """Take a node's status, and return what it must do.
+
+        Send the last response's id. One behind gets that response again, and changes nothing.
+        """
         check(request, p.NodeHeartbeatRequest, but="containers_statuses")
         core, status = self._core, request.node_status
         if (node_id := status.node_id) is None:
@@ -106,6 +112,7 @@ class TrackerService:
     def unregister_node_manager(
         self, request: p.UnRegisterNodeManagerRequest
     ) -> p.UnRegisterNodeManagerResponse:
+        """Take a node that is shutting down out of the cluster."""
         with self._core.calls.call():
             if self._active(request.node_id):
                 self._core.send(node.Shutdown(request.node_id))

@@ -1,1 +1,1 @@
-"""What is asked for, and who decides where it runs."""
+"""Scheduling: the asks that wait, the scheduler's interface, and a FIFO scheduler."""

@@ -17,7 +17,7 @@ _ASSIGNED = "Scheduler has assigned a container for AM, waiting for AM container
 
 
 class Cluster:
-    """The entities are the engine's own: read them, and change them only through these methods."""
+    """A scheduler's view of the cluster. Change its entities only through these methods."""
 
     def __init__(self, driver: Driver, demands: Demands, epoch: int) -> None:
         self._driver, self._demands, self._epoch = driver, demands, epoch
@@ -37,7 +37,7 @@ class Cluster:
         return self._demands.used_by_masters
 
     def asks(self) -> Iterator[Ask]:
-        """What is waiting: by application priority, then submission, then the ask's priority."""
+        """Return the waiting asks, by application priority, submission, then ask priority."""
         return iter(self._demands)
 
     def allocate(self, ask: Ask, node: Node) -> RMContainer:
@@ -71,7 +71,7 @@ class Cluster:
         return granted
 
     def reserve(self, ask: Ask, node: Node) -> None:
-        """Mark the node as saving up for the ask, until you allocate it there or it lapses."""
+        """Reserve the node for the ask, until you allocate it there or it lapses."""
         self._require_wanted(ask, node)
         if ask.grows is not None:
             raise SchedulerError("only a new container can be reserved, not an increase")
@@ -82,7 +82,7 @@ class Cluster:
         self._driver.send(container.Reserved(reserved.id))
 
     def reservation(self, node: Node) -> Ask | None:
-        """The ask that the node is saving up for."""
+        """Return the ask that the node is reserved for, or None."""
         reserved = self._reserved(node)
         if reserved and (reserved[0].count <= 0 or reserved[0].locality(node) is None):
             self.unreserve(node)  # it has lapsed
@@ -90,22 +90,23 @@ class Cluster:
         return reserved[0] if reserved else None
 
     def reserved_for(self, ask: Ask) -> int:
-        """How many nodes are saving up for the ask."""
+        """Return how many nodes are reserved for the ask."""
         held = self._reservations.values()
         return sum(wanted is ask and c.state is container.State.RESERVED for wanted, c in held)
 
     def unreserve(self, node: Node) -> None:
+        """Cancel the node's reservation, if it has one."""
         if reserved := self._reserved(node):
             del self._reservations[node.id]
             self._driver.send(container.Unreserve(reserved[1].id))
 
     def warn(self, victim: RMContainer, *, strict: bool = False) -> None:
-        """Ask its master to give it up or, unless `strict`, as much in other containers."""
+        """Ask a master to release this container or, unless `strict`, as much in others."""
         if victim.holds_resources and (demand := self._demands.of(victim.app)):
             demand.to_preempt[victim.id] = strict
 
     def preempt(self, victim: RMContainer) -> None:
-        """Kill it now. A preempted master does not count as a failure."""
+        """Kill a container now. A preempted master does not count as a failure."""
         if victim.holds_resources:
             status = ExitStatus.PREEMPTED.value
             self._driver.send(container.Kill(victim.id, container.PREEMPTED, status))

@@ -68,7 +68,7 @@ class Ask:
         return self.priority, self.allocation_request_id, self.grows.id if self.grows else None
 
     def locality(self, node: Node) -> Locality | None:
-        """How well the node suits the ask; None if label, blacklist or locality rule it out."""
+        """Return how well the node suits the ask; None if label, blacklist or locality bar it."""
         if self.grows is not None:
             return Locality.HOST if self.grows.node is node else None
         avoid = self.demand.avoid_for_master if self.for_master else self.demand.blacklist
@@ -83,7 +83,7 @@ class Ask:
         return None if ANY in self.strict else Locality.ANYWHERE
 
     def fits(self, node: Node) -> bool:
-        """Whether one more can be allocated there now."""
+        """Return whether one more of its containers can be allocated on the node now."""
         if self.count <= 0 or not node.takes_containers or self.locality(node) is None:
             return False
         opportunistic = self.execution_type == ExecutionType.OPPORTUNISTIC
@@ -107,7 +107,7 @@ class Demand:
     containers_made: int = 0
 
     def revise(self, requests: Iterable[ResourceRequest], *, for_master: bool = False) -> list[Ask]:
-        """The asks as these requests leave them, as copies that `Demands.put` makes current.
+        """Return the asks as these requests leave them, as copies for `Demands.put`.
 
         As in Hadoop, a request replaces the count for its priority, id and place.
         """

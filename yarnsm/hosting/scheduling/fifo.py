@@ -1,4 +1,4 @@
-"""First in, first out, with priorities. It uses only what any scheduler can."""
+"""A first-in, first-out scheduler with priorities. It uses only the public interface."""
 
 from __future__ import annotations
 
@@ -20,7 +20,9 @@ _MASTERS_FULL = (
 
 
 class FifoScheduler(Scheduler):
-    """All `queues` share one line. A queue answers to the end of its name, or to "root." and it.
+    """Schedules by priority and then by submission, in one order across all `queues`.
+
+    A queue answers to the end of its name, or to "root." and it.
 
     Masters may fill `master_share` of the cluster, so that they leave room for their own tasks.
     An ask that names hosts or racks lets each other node pass once before it settles for less.
@@ -33,10 +35,12 @@ class FifoScheduler(Scheduler):
         self._passed_over: WeakKeyDictionary[Ask, int] = WeakKeyDictionary()
 
     def queue_name(self, requested: str) -> str:
+        """Return the full name of the queue that a client means."""
         matches = (name for name in self.queues if f".root.{name}".endswith(f".{requested}"))
         return requested if requested in self.queues else next(matches, requested)
 
     def admit(self, app: App, queue: str) -> None:
+        """Raise RejectedError for an unknown queue, or for an application with a reservation."""
         if queue not in self.queues:
             raise RejectedError(
                 f"Application {app.id} submitted by user {app.user} to unknown queue: {queue}"
@@ -48,10 +52,12 @@ class FifoScheduler(Scheduler):
             )
 
     def review(self, ask: Ask) -> None:
+        """Raise RejectedError for an ask with a placement constraint."""
         if ask.placement_constraint is not None:
             raise RejectedError("the FIFO scheduler can't honour placement constraints")
 
     def schedule(self, node: Node, cluster: Cluster) -> None:
+        """Allocate on the node for its reservation, and then for the waiting asks in order."""
         if saved_for := cluster.reservation(node):
             if saved_for.fits(node) and self._may_start(saved_for, cluster):
                 cluster.allocate(saved_for, node)
@@ -69,7 +75,7 @@ class FifoScheduler(Scheduler):
                 return
 
     def _serve(self, ask: Ask, node: Node, cluster: Cluster) -> bool:
-        """Give the ask all that the node can. False if the node is now saving up for it."""
+        """Allocate all that the node can to the ask. Return False if it is now reserved."""
         while ask.count and self._suits(ask, node, cluster) and self._may_start(ask, cluster):
             if ask.fits(node):
                 cluster.allocate(ask, node)
@@ -114,6 +120,6 @@ class FifoScheduler(Scheduler):
 
 
 def _could_hold(node: Node, ask: Ask) -> bool:
-    """Whether it will fit once the tasks there end. A master may be waiting for this very ask."""
+    """Return whether the ask fits once the node's tasks end. A master may be waiting for it."""
     masters = (c.allocation.resource for c in node.containers.values() if c.is_master)
     return sum(masters, ask.resource).fits_in(node.capability)

@@ -1,4 +1,4 @@
-"""The one thing that a scheduler's author writes."""
+"""The base class of schedulers."""
 
 from __future__ import annotations
 
@@ -13,14 +13,14 @@ from yarnsm.records import Resource
 
 
 class Scheduler(Protocol):
-    """Subclass it and write `schedule`. Calls come one at a time, under a lock."""
+    """The base of schedulers: override `schedule`. Calls come one at a time, under a lock."""
 
     @abstractmethod
     def schedule(self, node: Node, cluster: Cluster) -> None:
-        """The node has just sent a heartbeat: place what you will, through `cluster`."""
+        """Place containers, through `cluster`, on a node that has just sent a heartbeat."""
 
     def queue_name(self, requested: str) -> str:
-        """The full name of the queue that a client means."""
+        """Return the full name of the queue that a client means."""
         return requested
 
     def admit(self, app: App, queue: str) -> None:
@@ -32,5 +32,5 @@ class Scheduler(Protocol):
         return
 
     def headroom(self, app: App, cluster: Cluster) -> Resource:
-        """How much more the application could be given now."""
+        """Return how much more the application could be given now."""
         return (cluster.totals.capacity - cluster.totals.used).maximum(Resource())

@@ -1,1 +1,1 @@
-"""Where applications and attempts survive a restart."""
+"""State stores, which keep applications and attempts across a restart."""

@@ -1,4 +1,4 @@
-"""What a state store must do, and one that does it in memory."""
+"""The interface of a state store, and a store in memory."""
 
 from __future__ import annotations
 
@@ -45,16 +45,17 @@ class StateStore(Protocol):
         """Become the only writer, count one more epoch, and return all that is stored."""
 
     def write(self, changes: Sequence[Change]) -> None:
-        """Make all of these durable, in order, or raise. They will be offered again.
+        """Make these changes durable, in order, or raise; they are then offered again.
 
         Deleting an application deletes its attempts and extensions. Calls never overlap.
         """
 
-    def close(self) -> None: ...
+    def close(self) -> None:
+        """Release the store, so that another ResourceManager can open it."""
 
 
 class MemoryStore:
-    """Survives a restart of the ResourceManager, but not of the process."""
+    """A state store that survives a restart of the ResourceManager, but not of the process."""
 
     def __init__(self) -> None:
         self._epochs = 0
@@ -64,6 +65,7 @@ class MemoryStore:
         self._extensions: dict[ApplicationId | None, dict[object, StoredExtension]] = {}
 
     def open(self) -> Snapshot:
+        """Become the only writer, count one more epoch, and return all that is stored."""
         if self._in_use:
             raise StoreError("another ResourceManager is using this store; close it first")
         self._in_use = True
@@ -73,6 +75,7 @@ class MemoryStore:
         return Snapshot(self._epochs - 1, list(self._applications.values()), attempts, extensions)
 
     def write(self, changes: Sequence[Change]) -> None:
+        """Apply these changes, in order."""
         if not self._in_use:
             raise StoreError("the store is not open")
         for change in changes:
@@ -94,4 +97,5 @@ class MemoryStore:
                     self._attempts.pop(change.id, None)
 
     def close(self) -> None:
+        """Release the store, so that another ResourceManager can open it."""
         self._in_use = False

@@ -36,7 +36,7 @@ class Format(NamedTuple):
 
 
 class Database:
-    """A missing or empty file is a new one. An empty PATH-lock stays beside it."""
+    """A SQLite file, made if it is missing or empty. An empty PATH-lock stays beside it."""
 
     def __init__(self, path: str | os.PathLike[str], format: Format) -> None:
         self.path = Path(os.path.realpath(path))
@@ -118,7 +118,7 @@ class Database:
             return False
 
     def _check_header(self) -> None:
-        """Before SQLite sees the file, since it tidies up any database that it opens."""
+        """Check the file's header before SQLite opens it, since opening may change the file."""
         with open(self.path, "rb", opener=open_private) as file:
             header = file.read(_HEADER.size)
         if not header:

@@ -1,4 +1,4 @@
-"""Changes on their way to the store. Threads that save at once share one commit."""
+"""Batches writes to a state store, so that threads that save at once share one commit."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""What an application does on its way through its table."""
+"""The actions of the application's table."""
 
 from __future__ import annotations
 
@@ -144,7 +144,7 @@ def _add_attempt(app: App, number: int, ctx: Context) -> Attempt:
 
 
 def _delete_expired_attempts(app: App, ctx: Context) -> None:
-    """With a validity interval attempts are unlimited, so the store keeps only those that count."""
+    """Delete the stored attempts that no longer count, as a validity interval allows any number."""
     newest = app.current_attempt.id.attempt_id if app.current_attempt else 0
     while newest - app.first_stored_attempt >= app.max_attempts > 1:
         oldest = app.attempts.get(ApplicationAttemptId(app.id, app.first_stored_attempt))

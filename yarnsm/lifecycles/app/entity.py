@@ -58,6 +58,8 @@ Completions = list[tuple[NodeId, ContainerStatus]]
 
 @define(eq=False, repr=False, kw_only=True)
 class App(YarnEntity):
+    """An application, as the ResourceManager knows it (Hadoop's RMApp)."""
+
     machine = "app"
 
     id: ApplicationId
@@ -117,7 +119,7 @@ class App(YarnEntity):
 
     @property
     def tags(self) -> tuple[str, ...]:
-        """As given: it is Hadoop's Java client, not its server, that puts them in lower case."""
+        """The tags as submitted. Hadoop's Java client puts them in lower case, not its server."""
         return tuple(sorted(set(self.context.application_tags)))
 
     @property
@@ -196,16 +198,18 @@ class App(YarnEntity):
         return self.log_aggregation.status(app_ended=self.ended)
 
     def counted_failures(self, now: int) -> int:
-        """How many attempts count against `max_attempts`, the current one included."""
+        """Return how many attempts count against `max_attempts`, the current one included."""
         return sum(attempt.counts_as_failure(now) for attempt in self.attempts.values())
 
     def may_retry(self, now: int) -> bool:
+        """Return whether another attempt may follow a failure of the current one."""
         # A limit of 1 forbids even the retries that would be free.
         if self.unmanaged or self.max_attempts == 1:
             return False
         return self.counted_failures(now) < self.max_attempts
 
     def resource_seconds(self, now: int) -> Mapping[str, int]:
+        """Return each resource's amount times the seconds held, over all its attempts."""
         total: Counter[str] = Counter()
         for attempt in self.attempts.values():
             total.update(attempt.resource_seconds(now))
@@ -214,6 +218,7 @@ class App(YarnEntity):
     def to_stored(
         self, state: YarnApplicationState | None = None, diagnostics: str = ""
     ) -> StoredApplication:
+        """Return the record that a state store keeps of it."""
         return StoredApplication(
             self.id,
             self.context,

@@ -1,4 +1,4 @@
-"""What can happen to an application."""
+"""The application's events."""
 
 from __future__ import annotations
 

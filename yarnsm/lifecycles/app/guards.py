@@ -1,4 +1,4 @@
-"""The questions that the application's table asks."""
+"""The guards of the application's table."""
 
 from __future__ import annotations
 

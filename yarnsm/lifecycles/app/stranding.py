@@ -1,4 +1,4 @@
-"""How a derived chart can leave an application waiting for an attempt that is not there."""
+"""Validation that a derived chart can't leave an application waiting for a missing attempt."""
 
 from __future__ import annotations
 

@@ -106,7 +106,7 @@ class TimeOutLogAggregation(_AppUpdate):
 
 @record
 class ClearNodeUpdates(_AppUpdate):
-    """`node_updates` have been passed on, so the next reading is a delta."""
+    """Clear `node_updates` once they have been passed on, so the next reading is a delta."""
 
     def apply(self, app: App, ctx: Context) -> None:
         app.node_updates.clear()
@@ -137,6 +137,6 @@ def watch_lifetime(app: App, ctx: Context) -> None:
 
 
 def resave(app: App, ctx: Context) -> None:
-    """Bring the store up to date, unless that would overwrite an ending or precede the start."""
+    """Update the store, unless that would overwrite a final state or precede the first save."""
     if app.state is not State.NEW and not app.stored_finish_time and not app.ended:
         ctx.emit(effects.SaveApplication(app.id, app.to_stored()))

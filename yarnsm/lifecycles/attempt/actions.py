@@ -1,4 +1,4 @@
-"""What an attempt does on its way to running. Its endings are in `endings`."""
+"""The actions by which an attempt starts and runs. Those that end it are in `final_actions`."""
 
 from __future__ import annotations
 
@@ -59,7 +59,7 @@ def await_registration(attempt: Attempt, event: AttemptEvent, ctx: Context) -> N
 
 
 def register_early(attempt: Attempt, event: events.Registered, ctx: Context) -> None:
-    """The master was quicker than its launcher's answer."""
+    """Handle a registration that arrives before the launcher's answer."""
     await_registration(attempt, event, ctx)
     register(attempt, event, ctx)
 

@@ -1,4 +1,4 @@
-"""Completed containers, on their way to the master and then off their nodes' books.
+"""Completed containers, which are reported to the master and then acknowledged to their nodes.
 
 A node keeps reporting a completed container until it is told that nobody needs to hear of it.
 """

@@ -1,4 +1,4 @@
-"""How an attempt ends: it saves an Ending, and acts on it once the store has confirmed."""
+"""The actions that end an attempt: they save its outcome, and apply it once that is stored."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""One try at running an application's master."""
+"""An attempt, which is one try at running an application's master."""
 
 from __future__ import annotations
 
@@ -54,7 +54,7 @@ class State(machine.State):
 
 @frozen
 class Ending:
-    """What FINAL_SAVING holds back until the store confirms it."""
+    """An attempt's outcome, held in FINAL_SAVING until the store confirms it."""
 
     diagnostics: str = ""
     exit_status: int = ExitStatus.INVALID.value
@@ -67,6 +67,8 @@ class Ending:
 
 @define(eq=False, repr=False, kw_only=True)
 class Attempt(YarnEntity):
+    """One try at running an application's master (Hadoop's RMAppAttempt)."""
+
     machine = "attempt"
 
     id: ApplicationAttemptId
@@ -104,14 +106,16 @@ class Attempt(YarnEntity):
         return self.original_tracking_url if self.app.unmanaged else self.proxied_tracking_url
 
     def failure_expired(self, now: int) -> bool:
+        """Return whether it ended longer ago than the application's validity interval."""
         interval = self.app.context.attempt_failures_validity_interval or 0
         return interval > 0 and 0 < self.finish_time < now - interval
 
     def counts_as_failure(self, now: int) -> bool:
+        """Return whether it counts against the application's `max_attempts`."""
         return self.master_exit_status not in _BLAMELESS and not self.failure_expired(now)
 
     def resource_seconds(self, now: int) -> Mapping[str, int]:
-        """Those of the containers that ended in its time and, if it is current, the live ones."""
+        """Return the resource-seconds of containers that ended in it, and live ones if current."""
         total = self.spent_resource_seconds.copy()
         if self is self.app.current_attempt:
             for container in self.app.containers.values():
@@ -120,4 +124,5 @@ class Attempt(YarnEntity):
         return total
 
     def to_stored(self) -> StoredAttempt:
+        """Return the record that a state store keeps of it when it starts."""
         return StoredAttempt(self.id, self.start_time, self.master_container)

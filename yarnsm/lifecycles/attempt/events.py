@@ -1,4 +1,4 @@
-"""What can happen to an attempt."""
+"""The attempt's events."""
 
 from __future__ import annotations
 

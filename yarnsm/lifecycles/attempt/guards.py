@@ -1,4 +1,4 @@
-"""The questions that the attempt's table asks."""
+"""The guards of the attempt's table."""
 
 from __future__ import annotations
 
@@ -38,6 +38,6 @@ def was_killed(attempt: Attempt, event: Recover, view: View) -> bool:
 
 
 def recovered_ending(attempt: Attempt, event: Recover) -> State | None:
-    """Its own stored ending or, if only that was stored, its application's."""
+    """Return the attempt's stored final state or, if only that was stored, its application's."""
     ending = event.stored.state or attempt.app.recovered_ending
     return None if ending is None else State(ending)

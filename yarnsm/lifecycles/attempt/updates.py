@@ -17,7 +17,7 @@ class _AttemptUpdate(Update[Attempt]):
 
 @record
 class NoteLaunch(_AttemptUpdate):
-    """The scheduler's word on why the master has no container yet."""
+    """Record the scheduler's note on why the master has no container yet."""
 
     note: str
 
@@ -27,7 +27,7 @@ class NoteLaunch(_AttemptUpdate):
 
 @record
 class DeliverCompletions(_AttemptUpdate):
-    """The master has called again, so it got the last completions, and is now given the rest."""
+    """Acknowledge the completions that the master was last sent, and send it the rest."""
 
     def apply(self, attempt: Attempt, ctx: Context) -> None:
         app = attempt.app

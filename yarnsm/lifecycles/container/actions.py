@@ -1,4 +1,4 @@
-"""What a container does on its way through the ResourceManager's table."""
+"""The actions of the container's table in the ResourceManager."""
 
 from __future__ import annotations
 
@@ -36,7 +36,7 @@ def acquire(container: RMContainer, event: events.Acquired, ctx: Context) -> Non
 
 
 def acquire_unscheduled(container: RMContainer, event: events.Acquired, ctx: Context) -> None:
-    """It was allocated elsewhere, by distributed scheduling."""
+    """Acquire a container that was allocated elsewhere, by distributed scheduling."""
     _grant(container, ctx)
     acquire(container, event, ctx)
 
@@ -100,7 +100,7 @@ def stop(container: RMContainer, event: Withdrawal, ctx: Context) -> None:
 
 
 def drop(container: RMContainer, event: ContainerEvent, ctx: Context) -> None:
-    """It never had resources, so its attempt is not told."""
+    """End a container that never had resources, without telling its attempt."""
     container.reserved_resource = None
     ledger.close(container, ctx)
 

@@ -31,6 +31,8 @@ class State(machine.State):
 
 @define(eq=False, repr=False, kw_only=True)
 class RMContainer(YarnEntity):
+    """A container, as the ResourceManager knows it (Hadoop's RMContainer)."""
+
     machine = "container"
 
     id: ContainerId
@@ -62,6 +64,6 @@ class RMContainer(YarnEntity):
         return self.allocation.execution_type != ExecutionType.OPPORTUNISTIC
 
     def resource_seconds(self, until: int) -> Mapping[str, int]:
-        """From creation, not launch, and rounded down for each container as Hadoop does."""
+        """Return its resource-seconds since creation, not launch, rounded down as in Hadoop."""
         held = max(until - self.creation_time, 0)
         return {name: n * held // 1000 for name, n in self.allocation.resource.amounts().items()}

@@ -1,4 +1,4 @@
-"""What can happen to a container in the ResourceManager."""
+"""The container's events in the ResourceManager."""
 
 from __future__ import annotations
 

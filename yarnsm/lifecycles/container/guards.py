@@ -1,4 +1,4 @@
-"""The questions that the container's table asks."""
+"""The guards of the container's table in the ResourceManager."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""Which application and node hold a container, and what it has cost."""
+"""Accounting of which application and node hold a container, and of what it has used."""
 
 from __future__ import annotations
 
@@ -23,7 +23,7 @@ def free(container: RMContainer, ctx: Context) -> None:
 
 
 def charge(container: RMContainer, exit_status: int | None) -> None:
-    """The current attempt pays, even for a container that an earlier one started."""
+    """Add a container's usage to the current attempt, even if an earlier one started it."""
     attempt = container.app.current_attempt
     if attempt is None:
         return
@@ -45,7 +45,7 @@ def unlist(container: RMContainer) -> None:
 
 
 def close(container: RMContainer, ctx: Context) -> None:
-    """Take an ended container off the books, and forget the oldest one beyond the limit."""
+    """Stop accounting for an ended container, and forget the oldest one beyond the limit."""
     if container.holds_resources:
         free(container, ctx)
         if container.has_process and container.guaranteed:

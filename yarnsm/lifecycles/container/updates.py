@@ -99,7 +99,7 @@ class Resize(_ContainerUpdate):
 
 @record
 class RollBackIncrease(_ContainerUpdate):
-    """An increase was granted, and its node never heard of it."""
+    """Undo an increase that was granted, but that the container's node never heard of."""
 
     def apply(self, container: RMContainer, ctx: Context) -> None:
         confirmed, granted = container.confirmed_resource, container.allocation.resource

@@ -1,4 +1,4 @@
-"""What an application does on one node."""
+"""The actions of the application's table on one node."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""What can happen to an application on one node."""
+"""The application's events on one node."""
 
 from __future__ import annotations
 

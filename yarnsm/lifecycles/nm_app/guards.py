@@ -1,4 +1,4 @@
-"""The questions that the table of an application on one node asks."""
+"""The guards of the application's table on one node."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""What a container does on its node, from fetching its resources to cleaning up."""
+"""The actions of the container's table on its node, from localization to cleaning up."""
 
 from __future__ import annotations
 

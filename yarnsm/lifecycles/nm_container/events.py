@@ -1,4 +1,4 @@
-"""What can happen to a container on its node."""
+"""The container's events on its node."""
 
 from __future__ import annotations
 

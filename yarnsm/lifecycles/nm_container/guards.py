@@ -1,4 +1,4 @@
-"""The questions that the table of a container on its node asks."""
+"""The guards of the container's table on its node."""
 
 from __future__ import annotations
 
@@ -55,7 +55,7 @@ def committed(container: NMContainer, event: NMContainerEvent, view: View) -> bo
 
 
 def version_for(container: NMContainer, event: NMContainerEvent) -> Version:
-    """What the container would run after this event."""
+    """Return the version that the container would run after this event."""
     if isinstance(event, ReinitializeContainer) and event.launch_context is not None:
         return Version.of(event.launch_context)
     if isinstance(event, RollbackReinit) and container.previous is not None:

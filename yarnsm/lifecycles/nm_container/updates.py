@@ -68,7 +68,7 @@ class CommitUpgrade(_ContainerUpdate):
 
 @record
 class SetAttributes(_ContainerUpdate):
-    """What its status says beyond the standard fields, such as HOST and IP."""
+    """Set what a container's status says beyond the standard fields, such as HOST and IP."""
 
     attributes: Mapping[str, str]
 
@@ -78,7 +78,7 @@ class SetAttributes(_ContainerUpdate):
 
 @record
 class Relaunch(_ContainerUpdate):
-    """The wait before a retry is over."""
+    """Launch a container again, once the wait before its retry is over."""
 
     def apply(self, container: NMContainer, ctx: Context) -> None:
         if container.state is State.RELAUNCHING:
@@ -88,7 +88,7 @@ class Relaunch(_ContainerUpdate):
 
 @record
 class Forget(_ContainerUpdate):
-    """The ResourceManager has acknowledged its end."""
+    """Drop a container whose completion the ResourceManager has acknowledged."""
 
     def apply(self, container: NMContainer, ctx: Context) -> None:
         if container.state is State.DONE:

@@ -1,4 +1,4 @@
-"""What a node does on its way through its table."""
+"""The actions of the node's table."""
 
 from __future__ import annotations
 
@@ -29,7 +29,7 @@ def join_unhealthy(node: Node, event: events.Started, ctx: Context) -> None:
 
 
 def reconnect(node: Node, event: events.Reconnected, ctx: Context) -> None:
-    """Its NodeManager restarted and kept its containers."""
+    """Handle a NodeManager that restarted and kept its containers."""
     _take_details(node, event, ctx)
     node.backlog += (heartbeats.sift(node, [report.status for report in event.containers], ctx),)
     for app_id in event.running_apps:
@@ -37,7 +37,7 @@ def reconnect(node: Node, event: events.Reconnected, ctx: Context) -> None:
 
 
 def reconnect_empty(node: Node, event: events.Reconnected, ctx: Context) -> None:
-    """Its NodeManager restarted and lost them."""
+    """Handle a NodeManager that restarted and lost its containers."""
     _take_details(node, event, ctx)
     if node.schedulable:
         membership.leave(node, ctx)

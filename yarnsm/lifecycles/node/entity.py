@@ -47,6 +47,8 @@ class News(NamedTuple):
 
 @define(eq=False, repr=False, kw_only=True)
 class Node(YarnEntity):
+    """A node, as the ResourceManager knows it (Hadoop's RMNode)."""
+
     machine = "node"
 
     id: NodeId
@@ -97,15 +99,17 @@ class Node(YarnEntity):
         return self.capability - self.used
 
     def bury(self, container_id: ContainerId) -> None:
+        """Free the resources of a `dying` container, now that it has gone from the node."""
         if dead := self.dying.pop(container_id, None):
             self.used -= dead.allocation.resource
 
     def forget_app(self, app_id: ApplicationId) -> None:
-        """Drop the completions that its master never lived to acknowledge."""
+        """Drop an application's completions that its master never acknowledged."""
         kept = (seen for seen in self.seen_completed if seen.application_id != app_id)
         self.seen_completed = dict.fromkeys(kept)
 
     def next_orders(self) -> Orders:
+        """Return what the next heartbeat's response will tell the node, to add to."""
         if self.orders is None:
             self.orders = Orders()
         return self.orders

@@ -1,4 +1,4 @@
-"""What can happen to a node."""
+"""The node's events."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""The questions that the node's table asks."""
+"""The guards of the node's table."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""What a node's word on its containers means for them and for their applications."""
+"""Applying the container statuses in a node's heartbeat to containers and applications."""
 
 from __future__ import annotations
 
@@ -34,7 +34,7 @@ def note_running_app(node: Node, app_id: ApplicationId, ctx: Context) -> None:
 
 
 def sift(node: Node, statuses: Sequence[ContainerStatus], ctx: Context) -> News:
-    """Pick out what the node has not said before."""
+    """Return the launches and completions that the node has not reported before."""
     launched, completed, running = [], [], 0
     for status in statuses:
         container_id = status.container_id

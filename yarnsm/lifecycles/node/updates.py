@@ -57,7 +57,7 @@ class SetAttributes(_NodeUpdate):
 
 @record
 class DeliverOrders(_NodeUpdate):
-    """`orders` have gone out in the answer to a heartbeat."""
+    """Clear `orders`, which have gone out in the response to a heartbeat."""
 
     def apply(self, node: Node, ctx: Context) -> None:
         for container_id in node.orders.forget_containers if node.orders else ():
@@ -67,7 +67,7 @@ class DeliverOrders(_NodeUpdate):
 
 @record
 class Supersede(_NodeUpdate):
-    """Another NodeManager has taken its id. As in Hadoop, there is no transition."""
+    """Retire a node whose id another NodeManager has taken. As in Hadoop, with no transition."""
 
     def apply(self, node: Node, ctx: Context) -> None:
         membership.retire(node, ctx)
@@ -75,7 +75,7 @@ class Supersede(_NodeUpdate):
 
 @record
 class ShrinkToUse(_NodeUpdate):
-    """A node that is being drained offers no more than it has already given."""
+    """Shrink a node that is being drained to the resources that are in use on it."""
 
     def apply(self, node: Node, ctx: Context) -> None:
         if node.state is State.DECOMMISSIONING and node.capability != node.used:

@@ -153,7 +153,7 @@ class StockChart:
             self._copy.events[event].trigger(self._copy)
 
     def _answer(self, guard: Hashable) -> bool:
-        """One guard gives one answer during an event, so `conditions` and `unless` can't tie."""
+        """Answer a guard the same way throughout an event, for `conditions` and `unless` alike."""
         return self._answers.setdefault(guard, True)
 
     def _blank_copy(self) -> Any:

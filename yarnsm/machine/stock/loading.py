@@ -49,7 +49,7 @@ def machine_of(source: object) -> Machine:
 
 
 def _machines_in(holder: object) -> dict[str, Machine]:
-    """Look without `getattr`, which would run the user's properties."""
+    """Find the machines in an object without `getattr`, which would run its properties."""
     members = dict(inspect.getmembers_static(holder))
     found = {id(value): (key, value) for key, value in members.items() if _is_machine(value)}
     if not found and isinstance(trigger := members.get("trigger"), partial):
@@ -63,7 +63,7 @@ def _is_machine(value: object) -> bool:
 
 
 def _called(factory: Callable[..., object]) -> object:
-    """A model's arguments, such as its name, seldom shape its machine, so each is None."""
+    """Call a class or factory with None for each argument, as those seldom shape its machine."""
     required: list[inspect.Parameter] = []
     try:
         parameters = inspect.signature(factory).parameters.values()

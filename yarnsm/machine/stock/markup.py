@@ -106,7 +106,7 @@ def _flag(value: object) -> bool | None:
 
 
 def _check_size(markup: object) -> None:
-    """A few lines of YAML aliases can stand for billions of items."""
+    """Refuse markup that is too large: a few YAML aliases can stand for billions of items."""
     items = [markup]
     for item in items:
         if isinstance(item, Mapping | list):
