@@ -6,14 +6,14 @@ from mypy import api
 TABLE = """
 from yarnsm.lifecycles import app, attempt
 from yarnsm.lifecycles.app import actions, guards
-from yarnsm.lifecycles.attempt import endings
+from yarnsm.lifecycles.attempt import final_actions
 from yarnsm.machine import Rows, ignore, on
 
 ROWS: Rows[app.State, app.App] = {
     app.State.RUNNING: [
         on(app.AttemptFailed, when=guards.can_retry, to=app.State.ACCEPTED, do=actions.retry),
         on(app.Kill, do=actions.retry),  # wrong
-        on(app.Kill, do=endings.finish),  # wrong
+        on(app.Kill, do=final_actions.finish),  # wrong
         on(app.Kill, to=attempt.State.KILLED),  # wrong
         on(attempt.Kill, to=app.State.KILLED),  # wrong
         ignore(app.Kill, attempt.Expire),  # wrong

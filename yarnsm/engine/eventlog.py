@@ -61,9 +61,9 @@ class EventLogWriter:
         )
 
     def write_input(self, input: Input, time: int, overtook: int | None) -> None:
-        """Write an input. `overtook` counts the queued events handled since the last one.
+        """Write an input to the log.
 
-        It applies only if more events remain in the queue.
+        `overtook` counts the queued events handled since the last input, if more remain.
         """
         after = {} if overtook is None else {"after": overtook}
         data = plain.dump_fields(input)

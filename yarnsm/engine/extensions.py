@@ -30,7 +30,7 @@ from yarnsm.records.applications import StoredTimer
 
 STORED_MACHINES = ("app", "attempt", "container", "node")
 
-_KEPT_AFTER_ENDING = ("app", "attempt")
+_KEPT_WHEN_FINAL = ("app", "attempt")
 _YARNS_TIMERS = frozenset(Timer)
 
 
@@ -96,7 +96,7 @@ class Extensions:
 
     def _to_stored(self, entity: Entity, own: _Extension) -> StoredExtension | None:
         derived = entity.state not in self._base.states
-        if entity.ended and not derived and entity.machine not in _KEPT_AFTER_ENDING:
+        if entity.ended and not derived and entity.machine not in _KEPT_WHEN_FINAL:
             return None
         # After a restart nobody would confirm that save, and YARN's recovery acts on it anyway.
         saving = any(isinstance(each, SaveApplication | SaveAttempt) for each in entity.awaiting)

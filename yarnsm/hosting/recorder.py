@@ -23,7 +23,7 @@ _lock = threading.RLock()  # not a recorder's own, so that its machine can still
 
 
 @define
-class _Trigger:
+class _EventInProgress:
     """An event under way on one model, and the state from which its next row would start."""
 
     data: Any
@@ -49,7 +49,7 @@ class Recorder:
         self._file = AppendedFile(path)
         self._id_of = attrgetter(id) if isinstance(id, str) else id or self._default_id
         self._made_up: dict[int, str] = {}
-        self._under_way: dict[int, list[_Trigger]] = {}
+        self._under_way: dict[int, list[_EventInProgress]] = {}
         self._stopped = False
         for model in self._machine.models[:1]:
             self._id_of(model)  # so that a wrong `id` fails here
@@ -87,7 +87,7 @@ class Recorder:
             taken = latest.data.transition
             self._write(latest, state, stays=bool(taken) and taken.dest in (None, taken.source))
         if own is None:
-            own = _Trigger(data, state)
+            own = _EventInProgress(data, state)
         elif own is not triggers[-1]:
             own.source = state
         triggers[:] = [*(each for each in triggers if each is not own), own]
@@ -99,7 +99,7 @@ class Recorder:
                 del self._under_way[id(data.model)]
             self._write(own, state, stays=bool(data.result))
 
-    def _write(self, trigger: _Trigger, state: str, *, stays: bool) -> None:
+    def _write(self, trigger: _EventInProgress, state: str, *, stays: bool) -> None:
         if state != trigger.source or (stays and not trigger.written):
             row = {
                 "time": datetime.now(UTC).isoformat(timespec="milliseconds"),

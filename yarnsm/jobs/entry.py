@@ -68,8 +68,8 @@ class Entry:
         return self._app, engine
 
     def _move(self, state: YarnApplicationState | None, call: Call) -> None:
-        ending = (call.outcome, call.exit_code == 0) if type(call) is EndRun else None
-        situation = state, call.name, ending, self.facts.may_retry
+        result = (call.outcome, call.exit_code == 0) if type(call) is EndRun else None
+        situation = state, call.name, result, self.facts.may_retry
         if situation not in _next_states:
             app, _ = self.entities()
             _next_states[situation] = YarnApplicationState(app.public_state), app.ended

@@ -26,7 +26,7 @@ from yarnsm.jobs.stores import JobStore, MemoryJobStore
 from yarnsm.lifecycles import app
 from yarnsm.records import ApplicationId, YarnApplicationState
 
-_ENDINGS = app.CHART.table.final_states
+_FINAL_STATES = app.CHART.table.final_states
 
 
 class Jobs(Mapping[str, Job]):
@@ -203,8 +203,8 @@ class Jobs(Mapping[str, Job]):
 
     def _in_state(self, states: Collection[str]) -> Iterator[Job]:
         registry = self._registry
-        endings = [str(state) for state in states if state in _ENDINGS]
-        pages = registry.store.listing(endings) if endings else map(list, [registry.live.values()])
+        final = [str(state) for state in states if state in _FINAL_STATES]
+        pages = registry.store.listing(final) if final else map(list, [registry.live.values()])
         while True:
             with registry:
                 if (page := next(pages, None)) is None:

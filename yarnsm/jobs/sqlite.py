@@ -63,10 +63,10 @@ class SQLiteJobStore:
         rows = self._rows(f"{_JOBS} WHERE finish_order IS NULL ORDER BY number")
         return (self._load(*row) for row in rows)
 
-    def listing(self, endings: Collection[str]) -> Iterator[list[Entry]]:
-        wanted = f"ending IS NULL OR ending IN ({', '.join('?' * len(endings))})"
+    def listing(self, final_states: Collection[str]) -> Iterator[list[Entry]]:
+        wanted = f"ending IS NULL OR ending IN ({', '.join('?' * len(final_states))})"
         query, after = f"{_JOBS} WHERE number > ? AND ({wanted}) ORDER BY number LIMIT {_PAGE}", 0
-        while rows := self._rows(query, after, *endings):
+        while rows := self._rows(query, after, *final_states):
             after = rows[-1][0]
             yield [self._load(*row) for row in rows]
 
@@ -86,7 +86,7 @@ class SQLiteJobStore:
         if entry.ended:
             self._db.execute(
                 "UPDATE jobs SET ending = ?, finish_time = ?, finish_order = ? WHERE number = ?",
-                (str(entry.state), time, self._endings() + 1, entry.number),
+                (str(entry.state), time, self._finished_count() + 1, entry.number),
             )
 
     def set_stopping(self, entry: Entry, run: int, stopping: bool) -> None:
@@ -101,7 +101,7 @@ class SQLiteJobStore:
             "AND number NOT IN (SELECT job FROM stopping) ORDER BY finish_order"
         )
         with closing(self._db.execute(query)) as rows:
-            numbers, next_time = expired(rows, self._endings(), keep, ended_by)
+            numbers, next_time = expired(rows, self._finished_count(), keep, ended_by)
         self._db.executemany("DELETE FROM calls WHERE job = ?", zip(numbers))
         self._db.executemany("DELETE FROM jobs WHERE number = ?", zip(numbers))
         return next_time
@@ -117,7 +117,7 @@ class SQLiteJobStore:
             raise self._file.damaged(f"the records of {id!r} do not lead to its state")
         return entry
 
-    def _endings(self) -> int:
+    def _finished_count(self) -> int:
         return self._one("SELECT max(finish_order) FROM jobs") or 0
 
     def _one(self, query: str) -> Any:

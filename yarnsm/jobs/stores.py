@@ -27,7 +27,7 @@ class JobStore(Protocol):
 
     def live(self) -> Iterable[Entry]: ...
 
-    def listing(self, endings: Collection[str]) -> Iterator[list[Entry]]:
+    def listing(self, final_states: Collection[str]) -> Iterator[list[Entry]]:
         """Yield pages of jobs, oldest first: at least those that are live or ended so."""
 
     def stopping(self) -> list[tuple[str, int]]:
@@ -51,7 +51,7 @@ class MemoryJobStore:
         self._jobs: dict[str, Entry] = {}
         self._finished: OrderedDict[str, tuple[int, int]] = OrderedDict()
         """Each one's place in the order of finishing, and its finish time."""
-        self._endings = 0
+        self._finished_count = 0
         self._stopping: dict[tuple[str, int], None] = {}
 
     def transaction(self) -> AbstractContextManager[object]:
@@ -72,7 +72,7 @@ class MemoryJobStore:
             self.save(entry)
         return [entry for entry in self._jobs.values() if not entry.ended]
 
-    def listing(self, endings: Collection[str]) -> Iterator[list[Entry]]:
+    def listing(self, final_states: Collection[str]) -> Iterator[list[Entry]]:
         yield list(self._jobs.values())
 
     def stopping(self) -> list[tuple[str, int]]:
@@ -83,8 +83,8 @@ class MemoryJobStore:
         self._jobs[call.job] = entry
         self.last_number = max(self.last_number, entry.number)
         if entry.ended and call.job not in self._finished:
-            self._endings += 1
-            self._finished[call.job] = self._endings, time
+            self._finished_count += 1
+            self._finished[call.job] = self._finished_count, time
 
     def set_stopping(self, entry: Entry, run: int, stopping: bool) -> None:
         key = entry.facts.submission.job, run
@@ -96,22 +96,22 @@ class MemoryJobStore:
     def prune(self, keep: int | None, ended_by: int | None) -> int | None:
         needed = {id for id, _ in self._stopping}
         rows = ((id, *row) for id, row in self._finished.items() if id not in needed)
-        ids, next_time = expired(rows, self._endings, keep, ended_by)
+        ids, next_time = expired(rows, self._finished_count, keep, ended_by)
         for id in ids:
             del self._jobs[id], self._finished[id]
         return next_time
 
 
 def expired(
-    finished: Iterable[tuple[T, int, int]], endings: int, keep: int | None, ended_by: int | None
+    finished: Iterable[tuple[T, int, int]], total: int, keep: int | None, ended_by: int | None
 ) -> tuple[list[T], int | None]:
     """Return the keys past their retention, and the finish time of the first job that is not.
 
-    `finished` has each job's key, its place among the `endings` so far, and its time, oldest first.
+    `finished` has each job's key, its place among the `total` so far, and its time, oldest first.
     """
     keys: list[T] = []
     for key, place, time in finished:
-        if (keep is None or place > endings - keep) and (ended_by is None or time > ended_by):
+        if (keep is None or place > total - keep) and (ended_by is None or time > ended_by):
             return keys, time
         keys.append(key)
     return keys, None

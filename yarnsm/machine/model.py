@@ -42,7 +42,7 @@ class Entity:
     public_state: State = field(init=False)
     """The state that reports show."""
     ended: bool = field(init=False, default=False)
-    """Whether its state is one of its chart's endings."""
+    """Whether its state is a final state of its chart, or of that chart's base."""
     bound_for: State | None = field(init=False, default=None)
     """The `then` of the last row that had one: where a waiting state will lead."""
     entered_at: int = field(init=False, default=0)

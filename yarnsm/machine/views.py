@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from yarnsm.machine.chart import Chart
 
 
-class _Wait(NamedTuple):
+class _WaitingPath(NamedTuple):
     """A place among the waiting states, and the events that led to it."""
 
     state: State
@@ -54,7 +54,7 @@ def _arcs_from(
     chart: Chart[Any, Any], shows: Mapping[State, State | None], start: State, shown: State
 ) -> Iterator[Arc]:
     source = str(shown)
-    paths, seen = [_Wait(start, None, (), None)], set()
+    paths, seen = [_WaitingPath(start, None, (), None)], set()
     while paths:
         here = paths.pop(0)
         for event, row in _possible_rows(chart, here):
@@ -71,19 +71,23 @@ def _arcs_from(
 
 
 def _advance(
-    here: _Wait, event: str, row: Row[Any, Any], shows: Mapping[State, State | None]
-) -> _Wait:
+    here: _WaitingPath, event: str, row: Row[Any, Any], shows: Mapping[State, State | None]
+) -> _WaitingPath:
     if not here.events:
-        return _Wait(row.target or here.state, row.then, (event,), row.guard_name)
+        return _WaitingPath(row.target or here.state, row.then, (event,), row.guard_name)
     if row.target is None and row.then is None:
         return here
     expected = here.bound_for and shows[here.bound_for]
     decided = shows[row.then or row.target or here.state] not in (None, expected)
     guard = f"then {event}" if decided else here.guard
-    return _Wait(row.target or here.state, row.then or here.bound_for, (*here.events, event), guard)
+    return _WaitingPath(
+        row.target or here.state, row.then or here.bound_for, (*here.events, event), guard
+    )
 
 
-def _possible_rows(chart: Chart[Any, Any], here: _Wait) -> Iterator[tuple[str, Row[Any, Any]]]:
+def _possible_rows(
+    chart: Chart[Any, Any], here: _WaitingPath
+) -> Iterator[tuple[str, Row[Any, Any]]]:
     for event in chart.events:
         for row in chart.rows_for(here.state, event):
             known = isinstance(row.guard, BoundFor) and row.guard.state

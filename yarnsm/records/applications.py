@@ -94,7 +94,7 @@ class StoredAttempt:
     start_time: int = 0
     master_container: Container | None = None
     state: YarnApplicationAttemptState | None = None
-    """Its ending, or None if it had not ended."""
+    """Its final state, or None if it had not ended."""
     final_status: FinalApplicationStatus | None = None
     exit_status: int = ExitStatus.INVALID.value
     diagnostics: str = ""
@@ -115,7 +115,7 @@ class StoredApplication:
     launch_time: int = 0
     deadline: int | None = None
     state: YarnApplicationState | None = None
-    """Its ending, or None if it had not ended."""
+    """Its final state, or None if it had not ended."""
     diagnostics: str = ""
     finish_time: int = 0
 

@@ -10,12 +10,12 @@ class EventLogBuffer:
 
     def __init__(self, wanted: bool) -> None:
         self._wanted = wanted
-        self._parts: list[_Part] = []
+        self._parts: list[_EngineLog] = []
 
-    def new_part(self) -> _Part | None:
+    def new_part(self) -> _EngineLog | None:
         if not self._wanted:
             return None
-        self._parts.append(_Part())
+        self._parts.append(_EngineLog())
         return self._parts[-1]
 
     def close(self) -> None:
@@ -28,7 +28,7 @@ class EventLogBuffer:
                 yield from part.lines
 
 
-class _Part:
+class _EngineLog:
     def __init__(self) -> None:
         self.lines: list[str] = []
         self.open = True

@@ -12,7 +12,13 @@ from attrs import evolve
 from yarnsm import protocol as p
 from yarnsm.hosting import errors
 from yarnsm.hosting.amrm.outbox import Outbox
-from yarnsm.hosting.amrm.requests import Ask, ContainerRequest, check, places_of, resource_requests
+from yarnsm.hosting.amrm.requests import (
+    ContainerRequest,
+    PendingRequest,
+    check,
+    places_of,
+    resource_requests,
+)
 from yarnsm.hosting.config.profiles import ResourceProfiles
 from yarnsm.records import (
     ANY,
@@ -62,7 +68,7 @@ class AMRMClient:
     """An application master's client, which repeats its asks after the ResourceManager restarts.
 
     Unlike Hadoop's client it counts a request down as its containers arrive. An `allocate` or
-    `unregister` that fails may be made again. After a restart, point `service` at the new face.
+    `unregister` that fails may be made again. After a restart, point `service` at the new one.
     """
 
     def __init__(self, service: MasterProtocol, attempt_id: ApplicationAttemptId) -> None:
@@ -75,8 +81,8 @@ class AMRMClient:
         self._registration: p.RegisterApplicationMasterRequest | None = None
         self._response_id = 0
         self._ids = count(1)
-        self._by_request: dict[ContainerRequest, list[Ask]] = {}
-        self._asks = Outbox[int, Ask]()
+        self._by_request: dict[ContainerRequest, list[PendingRequest]] = {}
+        self._asks = Outbox[int, PendingRequest]()
         self._releases = Outbox[ContainerId, None]()
         self._blacklist = Outbox[str, bool]()
         self._updates = Outbox[ContainerId, p.UpdateContainerRequest]()
@@ -109,7 +115,7 @@ class AMRMClient:
                 size = self.profiles.resolve(request.profile, size)
             alike = self._by_request.setdefault(key, [])
             if not alike or alike[-1].times_sent:
-                alike.append(Ask(next(self._ids), key, size))
+                alike.append(PendingRequest(next(self._ids), key, size))
             ask = alike[-1]
             ask.count += request.count
             self._asks.put(ask.id, ask)
@@ -216,7 +222,7 @@ class AMRMClient:
         for outbox in self._outboxes:
             outbox.unsent = dict(outbox.standing)
 
-    def _reduce(self, ask: Ask, most: int) -> int:
+    def _reduce(self, ask: PendingRequest, most: int) -> int:
         taken = min(ask.count, most)
         ask.count -= taken
         if taken and not ask.count:

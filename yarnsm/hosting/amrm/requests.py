@@ -36,7 +36,7 @@ class ContainerRequest:
 
 
 @define(eq=False)
-class Ask:
+class PendingRequest:
     """Containers that are asked for under one `allocation_request_id`.
 
     It grows only until it is sent: a new count would not allow for containers on their way.
@@ -60,7 +60,7 @@ def check(request: ContainerRequest) -> None:
         raise ValueError("a request that may not relax its locality must name a host or rack")
 
 
-def resource_requests(ask: Ask) -> Iterator[ResourceRequest]:
+def resource_requests(ask: PendingRequest) -> Iterator[ResourceRequest]:
     request = ask.request
     anywhere = ResourceRequest(
         priority=request.priority,

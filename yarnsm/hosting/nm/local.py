@@ -28,7 +28,7 @@ from yarnsm.records import (
 )
 
 _OUTPUT_KEPT = 4096
-_NAP = 0.005
+_POLL_INTERVAL = 0.005
 _VARIABLE = re.compile(r"\{\{([A-Za-z_]\w*)\}\}")
 _IN_A_VALUE = re.compile(rf"{_VARIABLE.pattern}|\$\{{([A-Za-z_]\w*)\}}|\$([A-Za-z_]\w*)")
 _INHERITED = ("PATH", "LANG", "TZ", "HOME", "JAVA_HOME")
@@ -49,12 +49,11 @@ class _Process:
 
 
 class LocalExecutor:
-    """Runs containers as local processes, in `folder`/work/ID, with output in `folder`/logs/ID.
+    """Runs containers as processes on this machine.
 
-    The output files are named stdout and stderr.
-
-    The logs stay after it ends. Hadoop's {{NAME}}, <LOG_DIR> and <CPS> are filled in, in commands
-    and in the environment, where $NAME is too. Sizes are not enforced, and there is no sandbox.
+    Under `folder`, a container works in work/ID and writes logs/ID/stdout and stderr. The logs stay
+    after it ends. Hadoop's {{NAME}}, <LOG_DIR> and <CPS> are filled in, in commands and in the
+    environment, where $NAME is too. Sizes are not enforced, and there is no sandbox.
     """
 
     def __init__(self, folder: str | os.PathLike[str]) -> None:
@@ -146,11 +145,11 @@ class LocalExecutor:
         for container_id in self._processes:
             self.stop(container_id, grace=0)
         while self._processes:
-            time.sleep(_NAP)
+            time.sleep(_POLL_INTERVAL)
             self._collect()
         for container_id in list(self._folders):
             self.clean_up(container_id)
-        self._dismiss_watchdog()
+        self._stop_watchdog()
 
     def _folder(self, container_id: ContainerId) -> WorkFolder:
         new = WorkFolder(self.work_folder(container_id), self.folder / "files" / str(container_id))
@@ -177,7 +176,7 @@ class LocalExecutor:
 
     def _watched(self) -> subprocess.Popen[bytes]:
         if self._watchdog is None or self._watchdog.poll() is not None:
-            self._dismiss_watchdog()
+            self._stop_watchdog()
             self._watchdog = subprocess.Popen(
                 [sys.executable, "-I", "-S", watchdog.__file__, str(os.getpid())],
                 stdin=subprocess.PIPE,
@@ -194,7 +193,7 @@ class LocalExecutor:
             with suppress(BrokenPipeError):  # the next one is told everything
                 self._watchdog.stdin.write(f"{line}\n".encode())
 
-    def _dismiss_watchdog(self) -> None:
+    def _stop_watchdog(self) -> None:
         if self._watchdog is not None:
             self._watchdog.kill()
             self._watchdog.communicate()

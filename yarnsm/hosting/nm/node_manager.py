@@ -55,8 +55,8 @@ class NodeManager:
     """Runs and reports one node's containers. It has no thread: call `tick` often, or `heartbeat`.
 
     A heartbeat that fails may be made again. After a restart of the ResourceManager, point
-    `tracker` at the new one's face, and the node registers again with its containers. The answers
-    to effects of the classes in `hold` are not sent but collect in `held`, for tests.
+    `tracker` at the new one's service, and the node registers again with its containers. The
+    answers to effects of the classes in `hold` are not sent but collect in `held`, for tests.
     """
 
     def __init__(
@@ -116,7 +116,7 @@ class NodeManager:
             if response.node_action == p.NodeAction.SHUTDOWN:
                 return self._shut_down(response.diagnostics_message)
             with self._call():
-                self._status.obey(response)
+                self._status.apply_response(response)
         finally:
             self._talking.release()
         return None

@@ -44,7 +44,7 @@ class StatusReporter:
         self._unanswered: p.NodeHeartbeatRequest | None = None
         self._ended: dict[ContainerId, None] = {}
         self.registered = False
-        self._engine.on_enter(State.DONE, lambda container, step: self._hurry())
+        self._engine.on_enter(State.DONE, lambda container, step: self._request_heartbeat())
 
     def is_due(self) -> bool:
         return self._has_news or self._driver.monotonic >= self._sent_at + self._interval
@@ -96,27 +96,27 @@ class StatusReporter:
         self._unanswered = self._unanswered or request
         return request
 
-    def obey(self, response: p.NodeHeartbeatResponse) -> None:
+    def apply_response(self, response: p.NodeHeartbeatResponse) -> None:
         # After a lost answer, the tracker repeats it and reads nothing. Only the first try counts.
         heard, self._unanswered = self._unanswered, None
         assert heard is not None
         if response.node_action == p.NodeAction.RESYNC:
             self.registered = False
-            self._hurry()
+            self._request_heartbeat()
             return
         self._response_id = response.response_id or 0
         if (interval := response.next_heart_beat_interval or 0) > 0:
             self._interval = interval
-        self._note_heard(heard.node_status)
+        self._note_delivered(heard.node_status)
         if response.resource is not None:
             self._runner.capability = response.resource
         if (limit := response.container_queuing_limit) and limit.max_queue_length is not None:
             self._runner.queue_limit = limit.max_queue_length
-        self._obey_container_orders(response)
+        self._apply_container_orders(response)
         for app_id in response.applications_to_cleanup:
             self._driver.answer(nm_app.FinishApplication(app_id))
 
-    def _note_heard(self, status: NodeStatus) -> None:
+    def _note_delivered(self, status: NodeStatus) -> None:
         for told in status.increased_containers:
             if self._increased.get(told.id) is told:
                 del self._increased[told.id]
@@ -126,7 +126,7 @@ class StatusReporter:
                 if app is None:  # no master is left to acknowledge it
                     self._forget(each.container_id)
 
-    def _obey_container_orders(self, response: p.NodeHeartbeatResponse) -> None:
+    def _apply_container_orders(self, response: p.NodeHeartbeatResponse) -> None:
         containers, answer = self._engine.nm_containers, self._driver.answer
         for container_id in response.containers_to_be_removed_from_nm:
             self._forget(container_id)
@@ -156,7 +156,7 @@ class StatusReporter:
     def _note_sending(self) -> None:
         self._sent_at, self._has_news = self._driver.monotonic, False
 
-    def _hurry(self) -> None:
+    def _request_heartbeat(self) -> None:
         self._has_news = True
 
     def _opportunistic_status(self) -> OpportunisticContainersStatus | None:

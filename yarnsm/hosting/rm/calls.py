@@ -16,7 +16,7 @@ from attrs import define
 from yarnsm.hosting import hadoop_log
 from yarnsm.hosting.driver import Driver, raise_first
 from yarnsm.hosting.errors import StoppedError, StoreError
-from yarnsm.hosting.rm.observing import Watch
+from yarnsm.hosting.rm.observing import StepWatcher
 from yarnsm.hosting.stores.base import Change
 from yarnsm.hosting.stores.writer import StoreWriter
 
@@ -33,7 +33,7 @@ class _Saves:
 
 
 class Calls:
-    def __init__(self, driver: Driver, writer: StoreWriter, watch: Watch) -> None:
+    def __init__(self, driver: Driver, writer: StoreWriter, watch: StepWatcher) -> None:
         self._driver, self._writer, self._watch = driver, writer, watch
         self.lock = driver.lock
         self.tasks: deque[Callable[[], None]] = deque()

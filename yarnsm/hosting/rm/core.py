@@ -15,7 +15,7 @@ from yarnsm.hosting.errors import RejectedError, SchedulerError
 from yarnsm.hosting.logfile import LogTarget, open_log
 from yarnsm.hosting.rm.calls import Calls
 from yarnsm.hosting.rm.launcher import Launcher
-from yarnsm.hosting.rm.observing import Watch
+from yarnsm.hosting.rm.observing import StepWatcher
 from yarnsm.hosting.rm.sizing import Sizing
 from yarnsm.hosting.scheduling.cluster import Cluster
 from yarnsm.hosting.scheduling.demand import Demand, Demands
@@ -70,7 +70,7 @@ class Core:
         self.sizing = Sizing(driver, profiles.types)
         self.profiles = profiles.within(self.sizing.types)
         self.cluster = Cluster(driver, self.demands, snapshot.epoch)
-        self.watch = Watch(self.engine)
+        self.watch = StepWatcher(self.engine)
         self.calls = Calls(driver, self._writer, self.watch)
         # Later than any stored id's, even if the clock has been set back.
         earlier = (stored.id.cluster_timestamp + 1 for stored in snapshot.applications)
@@ -78,9 +78,9 @@ class Core:
         recovering = any(stored.state is None for stored in snapshot.applications)
         self._schedule_from = driver.monotonic + self.settings.recovery_wait * recovering
         self.engine.on_enter(container.State.RUNNING, self._note_recovered_master)
-        for ending in (app.State.FINISHED, app.State.FAILED, app.State.KILLED):
+        for state in (app.State.FINISHED, app.State.FAILED, app.State.KILLED):
             self.engine.on_enter(
-                ending, lambda a, s: hadoop_log.log_summary(a, s.target, self.engine)
+                state, lambda a, s: hadoop_log.log_summary(a, s.target, self.engine)
             )
 
     def consult(self, method: Callable[..., Any], *arguments: object) -> Any:
@@ -139,8 +139,8 @@ class Core:
             self.consult(self.scheduler.admit, added, added.queue)
         except (RejectedError, SchedulerError) as error:
             # One that was accepted before a restart can no longer be rejected.
-            ending = app.Kill if effect.reply is None else app.AppRejected
-            self.driver.answer(ending(effect.id, str(error)))
+            event = app.Kill if effect.reply is None else app.AppRejected
+            self.driver.answer(event(effect.id, str(error)))
             if isinstance(error, SchedulerError):
                 raise
         else:

@@ -41,8 +41,10 @@ class MasterService:
     def __init__(self, core: Core) -> None:
         self._core = core
         self._sessions: dict[ApplicationAttemptId, Session] = {}
-        for ending in (attempt.State.FINISHED, attempt.State.FAILED, attempt.State.KILLED):
-            core.engine.on_enter(ending, lambda ended, step: self._sessions.pop(ended.id, None))
+        for final_state in (attempt.State.FINISHED, attempt.State.FAILED, attempt.State.KILLED):
+            core.engine.on_enter(
+                final_state, lambda ended, step: self._sessions.pop(ended.id, None)
+            )
 
     @checked
     def register_application_master(

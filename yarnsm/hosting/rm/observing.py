@@ -28,7 +28,7 @@ class Metrics:
     invalid_events: Mapping[tuple[str, str], int]
 
 
-class Watch:
+class StepWatcher:
     def __init__(self, engine: Engine) -> None:
         self._engine = engine
         self._entered: Counter[tuple[str, str]] = Counter()

@@ -22,7 +22,7 @@ from yarnsm.records import (
     YarnApplicationState,
 )
 
-Ending = (
+FinalEvent = (
     events.Kill
     | events.AppRejected
     | events.AppSaveFailed
@@ -84,17 +84,17 @@ def clean_up_node(app: App, event: events.AppRunningOnNode, ctx: Context) -> Non
     ctx.send(to_node.CleanupApp(event.node_id, app.id))
 
 
-def save_ending(app: App, event: Ending, ctx: Context) -> None:
-    _save_ending(app, event.diagnostics, ctx)
+def save_ending(app: App, event: FinalEvent, ctx: Context) -> None:
+    _save_final_state(app, event.diagnostics, ctx)
 
 
 def save_finishing(app: App, event: events.AttemptUnregistered, ctx: Context) -> None:
-    _save_ending(app, "", ctx)
+    _save_final_state(app, "", ctx)
 
 
 def save_failure(app: App, event: events.AttemptFailed, ctx: Context) -> None:
     _delete_expired_attempts(app, ctx)
-    _save_ending(app, _failure_text(app, event.diagnostics, ctx), ctx)
+    _save_final_state(app, _failure_text(app, event.diagnostics, ctx), ctx)
 
 
 def note_finish(app: App, event: events.AttemptFinished, ctx: Context) -> None:
@@ -110,7 +110,7 @@ def end_as_saved(app: App, event: events.AppUpdateSaved, ctx: Context) -> None:
     _end(app, app.closing_diagnostics, ctx)
 
 
-def end(app: App, event: Ending, ctx: Context) -> None:
+def end(app: App, event: FinalEvent, ctx: Context) -> None:
     _end(app, event.diagnostics, ctx)
 
 
@@ -165,11 +165,11 @@ def _failure_text(app: App, cause: str, ctx: Context) -> str:
     return f"{text} due to {cause}. Failing the application."
 
 
-def _save_ending(app: App, diagnostics: str, ctx: Context) -> None:
+def _save_final_state(app: App, diagnostics: str, ctx: Context) -> None:
     app.closing_diagnostics = diagnostics
     app.stored_finish_time = ctx.now
-    ending = State.FINISHED if app.bound_for is State.FINISHING else app.bound_for
-    stored = app.to_stored(YarnApplicationState(str(ending)), diagnostics)
+    state = State.FINISHED if app.bound_for is State.FINISHING else app.bound_for
+    stored = app.to_stored(YarnApplicationState(str(state)), diagnostics)
     ctx.ask(app, effects.SaveApplication(app.id, stored, reply=events.AppUpdateSaved(app.id)))
 
 

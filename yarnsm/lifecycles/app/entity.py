@@ -94,7 +94,7 @@ class App(YarnEntity):
 
     own_diagnostics: str = ""
     closing_diagnostics: str = ""
-    """What will join the diagnostics once the ending is saved."""
+    """What will join the diagnostics once the final state is saved."""
     stored_finish_time: int = 0
     first_stored_attempt: int = 1
     recovered_ending: YarnApplicationState | None = None

@@ -26,7 +26,7 @@ if TYPE_CHECKING:
 
 UNAVAILABLE = "N/A"
 
-_BLAMELESS = frozenset(
+_UNCOUNTED_EXITS = frozenset(
     {
         ExitStatus.ABORTED,
         ExitStatus.DISKS_FAILED,
@@ -53,7 +53,7 @@ class State(machine.State):
 
 
 @frozen
-class Ending:
+class PendingOutcome:
     """An attempt's outcome, held in FINAL_SAVING until the store confirms it."""
 
     diagnostics: str = ""
@@ -86,7 +86,7 @@ class Attempt(YarnEntity):
     master_container: Container | None = None
     master_exit_status: int = ExitStatus.INVALID.value
     final_status: FinalApplicationStatus | None = None
-    ending: Ending = Ending()
+    ending: PendingOutcome = PendingOutcome()
     orphaned: bool = False
     """Its master has exited, and no later one will want its containers' completions."""
 
@@ -112,7 +112,7 @@ class Attempt(YarnEntity):
 
     def counts_as_failure(self, now: int) -> bool:
         """Return whether it counts against the application's `max_attempts`."""
-        return self.master_exit_status not in _BLAMELESS and not self.failure_expired(now)
+        return self.master_exit_status not in _UNCOUNTED_EXITS and not self.failure_expired(now)
 
     def resource_seconds(self, now: int) -> Mapping[str, int]:
         """Return the resource-seconds of containers that ended in it, and live ones if current."""

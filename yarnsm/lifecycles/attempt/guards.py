@@ -26,18 +26,18 @@ def is_task(attempt: Attempt, event: ContainerFinished, view: View) -> bool:
 
 
 def had_finished(attempt: Attempt, event: Recover, view: View) -> bool:
-    return recovered_ending(attempt, event) is State.FINISHED
+    return recovered_state(attempt, event) is State.FINISHED
 
 
 def had_failed(attempt: Attempt, event: Recover, view: View) -> bool:
-    return recovered_ending(attempt, event) is State.FAILED
+    return recovered_state(attempt, event) is State.FAILED
 
 
 def was_killed(attempt: Attempt, event: Recover, view: View) -> bool:
-    return recovered_ending(attempt, event) is State.KILLED
+    return recovered_state(attempt, event) is State.KILLED
 
 
-def recovered_ending(attempt: Attempt, event: Recover) -> State | None:
+def recovered_state(attempt: Attempt, event: Recover) -> State | None:
     """Return the attempt's stored final state or, if only that was stored, its application's."""
-    ending = event.stored.state or attempt.app.recovered_ending
-    return None if ending is None else State(ending)
+    state = event.stored.state or attempt.app.recovered_ending
+    return None if state is None else State(state)

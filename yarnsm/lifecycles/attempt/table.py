@@ -7,8 +7,8 @@ container to exit; a master that exits without unregistering has failed, even wi
 """
 
 from yarnsm.lifecycles.attempt import actions as act
-from yarnsm.lifecycles.attempt import endings as end
 from yarnsm.lifecycles.attempt import events
+from yarnsm.lifecycles.attempt import final_actions as end
 from yarnsm.lifecycles.attempt.completions import note_completion, note_master_exit
 from yarnsm.lifecycles.attempt.entity import Attempt
 from yarnsm.lifecycles.attempt.entity import State as S

@@ -7,7 +7,7 @@ from attrs import evolve
 from yarnsm.lifecycles import effects
 from yarnsm.lifecycles.app import events as to_app
 from yarnsm.lifecycles.attempt import events as to_attempt
-from yarnsm.lifecycles.container import events, ledger, updates
+from yarnsm.lifecycles.container import accounting, events, updates
 from yarnsm.lifecycles.container.entity import RMContainer
 from yarnsm.lifecycles.container.events import ContainerEvent
 from yarnsm.lifecycles.context import Context
@@ -72,7 +72,7 @@ def confirm_size(container: RMContainer, event: events.NmDoneChangeResource, ctx
 def recover_running(container: RMContainer, event: events.Recover, ctx: Context) -> None:
     _restore(container, event)
     container.has_process = container.id in container.node.seen_running
-    ledger.hold(container, ctx)
+    accounting.hold(container, ctx)
     ctx.send(to_app.AppRunningOnNode(container.app.id, container.node.id))
 
 
@@ -102,12 +102,12 @@ def stop(container: RMContainer, event: Withdrawal, ctx: Context) -> None:
 def drop(container: RMContainer, event: ContainerEvent, ctx: Context) -> None:
     """End a container that never had resources, without telling its attempt."""
     container.reserved_resource = None
-    ledger.close(container, ctx)
+    accounting.close(container, ctx)
 
 
 def _grant(container: RMContainer, ctx: Context) -> None:
     container.reserved_resource = None
-    ledger.hold(container, ctx)
+    accounting.hold(container, ctx)
     if attempt := container.app.current_attempt:
         attempt.allocated_containers += 1
 
@@ -136,6 +136,6 @@ def _finish(container: RMContainer, status: ContainerStatus, ctx: Context) -> No
         ctx.emit(effects.StopTimer(container.id, Timer.ALLOCATION))
     if container.allocation.version:
         ctx.emit(effects.StopTimer(container.id, Timer.INCREASE))
-    ledger.charge(container, status.exit_status)
-    ledger.close(container, ctx)
+    accounting.charge(container, status.exit_status)
+    accounting.close(container, ctx)
     ctx.send(to_attempt.ContainerFinished(container.id.attempt_id, container.node.id, status))

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from attrs import evolve
 
-from yarnsm.lifecycles.container import ledger
+from yarnsm.lifecycles.container import accounting
 from yarnsm.lifecycles.container.entity import RMContainer, State
 from yarnsm.lifecycles.context import Context, require
 from yarnsm.lifecycles.inputs import Creation, RefusedError, Update
@@ -67,7 +67,7 @@ class Unreserve(_ContainerUpdate):
     def apply(self, container: RMContainer, ctx: Context) -> None:
         if container.state is not State.RESERVED:
             raise RefusedError(f"container {self.id} is {container.state}, not RESERVED")
-        ledger.unlist(container)
+        accounting.unlist(container)
         del ctx.containers[self.id]
 
 
@@ -82,14 +82,14 @@ class Resize(_ContainerUpdate):
         if not container.holds_resources:
             raise RefusedError(f"container {self.id} is {container.state}, so it can't be updated")
         old = container.allocation
-        ledger.free(container, ctx)
+        accounting.free(container, ctx)
         container.allocation = evolve(
             old,
             resource=self.resource or old.resource,
             execution_type=_NEW_EXECUTION_TYPE.get(self.update_type, old.execution_type),
             version=(old.version or 0) + 1,
         )
-        ledger.hold(container, ctx)
+        accounting.hold(container, ctx)
         container.app.newly_updated[self.id] = self.update_type
         decreased = self.update_type == ContainerUpdateType.DECREASE_RESOURCE
         # For any other change the master tells the node, unless the cluster does it for them.

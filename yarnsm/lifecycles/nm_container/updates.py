@@ -42,13 +42,13 @@ class Create(Creation[NMContainer]):
 
 
 @record
-class _ContainerUpdate(Update[NMContainer]):
+class _NMContainerUpdate(Update[NMContainer]):
     machine = "nm-container"
     id: ContainerId
 
 
 @record
-class AddResources(_ContainerUpdate):
+class AddResources(_NMContainerUpdate):
     """Fetch more resources for a running container."""
 
     resources: Mapping[str, LocalResource]
@@ -61,13 +61,13 @@ class AddResources(_ContainerUpdate):
 
 
 @record
-class CommitUpgrade(_ContainerUpdate):
+class CommitUpgrade(_NMContainerUpdate):
     def apply(self, container: NMContainer, ctx: Context) -> None:
         container.previous = None
 
 
 @record
-class SetAttributes(_ContainerUpdate):
+class SetAttributes(_NMContainerUpdate):
     """Set what a container's status says beyond the standard fields, such as HOST and IP."""
 
     attributes: Mapping[str, str]
@@ -77,7 +77,7 @@ class SetAttributes(_ContainerUpdate):
 
 
 @record
-class Relaunch(_ContainerUpdate):
+class Relaunch(_NMContainerUpdate):
     """Launch a container again, once the wait before its retry is over."""
 
     def apply(self, container: NMContainer, ctx: Context) -> None:
@@ -87,7 +87,7 @@ class Relaunch(_ContainerUpdate):
 
 
 @record
-class Forget(_ContainerUpdate):
+class Forget(_NMContainerUpdate):
     """Drop a container whose completion the ResourceManager has acknowledged."""
 
     def apply(self, container: NMContainer, ctx: Context) -> None:

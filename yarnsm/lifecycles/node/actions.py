@@ -31,7 +31,9 @@ def join_unhealthy(node: Node, event: events.Started, ctx: Context) -> None:
 def reconnect(node: Node, event: events.Reconnected, ctx: Context) -> None:
     """Handle a NodeManager that restarted and kept its containers."""
     _take_details(node, event, ctx)
-    node.backlog += (heartbeats.sift(node, [report.status for report in event.containers], ctx),)
+    node.backlog += (
+        heartbeats.new_changes(node, [report.status for report in event.containers], ctx),
+    )
     for app_id in event.running_apps:
         heartbeats.note_running_app(node, app_id, ctx)
 
@@ -47,8 +49,8 @@ def reconnect_empty(node: Node, event: events.Reconnected, ctx: Context) -> None
 def take_heartbeat(node: Node, event: events.StatusUpdate, ctx: Context) -> None:
     note_health(node, event, ctx)
     status = event.status
-    for news in *node.backlog, heartbeats.sift(node, status.containers_statuses, ctx):
-        heartbeats.pass_on(node, news, ctx)
+    for news in *node.backlog, heartbeats.new_changes(node, status.containers_statuses, ctx):
+        heartbeats.forward_changes(node, news, ctx)
     node.backlog = ()
     if status.increased_containers:
         heartbeats.note_increases(node, status.increased_containers, ctx)

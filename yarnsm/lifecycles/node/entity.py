@@ -24,7 +24,7 @@ from yarnsm.records import NodeState as State
 if TYPE_CHECKING:
     from yarnsm.lifecycles.container import RMContainer
 
-__all__ = ["News", "Node", "Orders", "State"]
+__all__ = ["ContainerChanges", "Node", "Orders", "State"]
 
 
 @define
@@ -40,7 +40,9 @@ class Orders:
     resize: bool = False
 
 
-class News(NamedTuple):
+class ContainerChanges(NamedTuple):
+    """The launches and completions that a heartbeat reports for the first time."""
+
     launched: list[ContainerId]
     completed: list[tuple[ContainerId, ContainerStatus]]
 
@@ -83,7 +85,7 @@ class Node(YarnEntity):
     # A node repeats itself in every heartbeat; these tell what is news.
     seen_running: dict[ContainerId, None] = field(factory=dict)
     seen_completed: dict[ContainerId, None] = field(factory=dict)
-    backlog: tuple[News, ...] = ()
+    backlog: tuple[ContainerChanges, ...] = ()
     """What it said on registering again, which waits for its next heartbeat."""
 
     @property

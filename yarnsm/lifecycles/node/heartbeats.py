@@ -9,7 +9,7 @@ from yarnsm.lifecycles.container import events as to_container
 from yarnsm.lifecycles.container import updates as container_updates
 from yarnsm.lifecycles.context import Context
 from yarnsm.lifecycles.node import events
-from yarnsm.lifecycles.node.entity import News, Node
+from yarnsm.lifecycles.node.entity import ContainerChanges, Node
 from yarnsm.records import (
     ApplicationId,
     Container,
@@ -33,7 +33,7 @@ def note_running_app(node: Node, app_id: ApplicationId, ctx: Context) -> None:
         node.next_orders().clean_up_apps[app_id] = None
 
 
-def sift(node: Node, statuses: Sequence[ContainerStatus], ctx: Context) -> News:
+def new_changes(node: Node, statuses: Sequence[ContainerStatus], ctx: Context) -> ContainerChanges:
     """Return the launches and completions that the node has not reported before."""
     launched, completed, running = [], [], 0
     for status in statuses:
@@ -54,10 +54,10 @@ def sift(node: Node, statuses: Sequence[ContainerStatus], ctx: Context) -> News:
                 launched.append(container_id)
     if running < len(node.seen_running):
         completed += _vanished(node, statuses)
-    return News(launched, completed)
+    return ContainerChanges(launched, completed)
 
 
-def pass_on(node: Node, news: News, ctx: Context) -> None:
+def forward_changes(node: Node, news: ContainerChanges, ctx: Context) -> None:
     for container_id in news.launched:
         if container_id in node.containers:
             ctx.send(to_container.Launched(container_id))

@@ -34,13 +34,13 @@ class Create(Creation[Node]):
 
 
 @record
-class _NodeUpdate(Update[Node]):
+class _RMNodeUpdate(Update[Node]):
     machine = "node"
     id: NodeId
 
 
 @record
-class SetLabels(_NodeUpdate):
+class SetLabels(_RMNodeUpdate):
     labels: Sequence[str]
 
     def apply(self, node: Node, ctx: Context) -> None:
@@ -48,7 +48,7 @@ class SetLabels(_NodeUpdate):
 
 
 @record
-class SetAttributes(_NodeUpdate):
+class SetAttributes(_RMNodeUpdate):
     attributes: Sequence[NodeAttribute]
 
     def apply(self, node: Node, ctx: Context) -> None:
@@ -56,7 +56,7 @@ class SetAttributes(_NodeUpdate):
 
 
 @record
-class DeliverOrders(_NodeUpdate):
+class DeliverOrders(_RMNodeUpdate):
     """Clear `orders`, which have gone out in the response to a heartbeat."""
 
     def apply(self, node: Node, ctx: Context) -> None:
@@ -66,7 +66,7 @@ class DeliverOrders(_NodeUpdate):
 
 
 @record
-class Supersede(_NodeUpdate):
+class Supersede(_RMNodeUpdate):
     """Retire a node whose id another NodeManager has taken. As in Hadoop, with no transition."""
 
     def apply(self, node: Node, ctx: Context) -> None:
@@ -74,7 +74,7 @@ class Supersede(_NodeUpdate):
 
 
 @record
-class ShrinkToUse(_NodeUpdate):
+class ShrinkToUse(_RMNodeUpdate):
     """Shrink a node that is being drained to the resources that are in use on it."""
 
     def apply(self, node: Node, ctx: Context) -> None:

@@ -9,9 +9,9 @@ from yarnsm.lifecycles.app import events as to_app
 from yarnsm.lifecycles.attempt import events
 from yarnsm.lifecycles.attempt.actions import restore, url_or_unavailable, watch_master
 from yarnsm.lifecycles.attempt.completions import note_master_exit
-from yarnsm.lifecycles.attempt.entity import UNAVAILABLE, Attempt, Ending, State
+from yarnsm.lifecycles.attempt.entity import UNAVAILABLE, Attempt, PendingOutcome, State
 from yarnsm.lifecycles.attempt.events import AttemptEvent
-from yarnsm.lifecycles.attempt.guards import recovered_ending
+from yarnsm.lifecycles.attempt.guards import recovered_state
 from yarnsm.lifecycles.container import events as to_container
 from yarnsm.lifecycles.context import Context
 from yarnsm.lifecycles.diagnostics import BoundedText
@@ -27,22 +27,22 @@ def save_kill(attempt: Attempt, event: events.Kill, ctx: Context) -> None:
     reason = event.diagnostics
     _save(
         attempt,
-        Ending(kill_reason=reason, completes_progress=launched, stops_master=launching),
+        PendingOutcome(kill_reason=reason, completes_progress=launched, stops_master=launching),
         ctx,
     )
 
 
 def save_failure(attempt: Attempt, event: events.Fail | events.LaunchFailed, ctx: Context) -> None:
-    _save(attempt, Ending(event.diagnostics), ctx)
+    _save(attempt, PendingOutcome(event.diagnostics), ctx)
 
 
 def save_early_registration(attempt: Attempt, event: events.Registered, ctx: Context) -> None:
-    _save(attempt, Ending(_TOO_EARLY), ctx)
+    _save(attempt, PendingOutcome(_TOO_EARLY), ctx)
 
 
 def save_expiry(attempt: Attempt, event: events.Expire, ctx: Context) -> None:
     text = f"ApplicationMaster for attempt {attempt.id} timed out"
-    _save(attempt, Ending(text, completes_progress=True, stops_master=True), ctx)
+    _save(attempt, PendingOutcome(text, completes_progress=True, stops_master=True), ctx)
 
 
 def save_master_exit(attempt: Attempt, event: events.ContainerFinished, ctx: Context) -> None:
@@ -58,28 +58,28 @@ def save_master_exit(attempt: Attempt, event: events.ContainerFinished, ctx: Con
         "Then click on links to logs of each attempt.\n"
     )
     ran = attempt.state is State.RUNNING
-    _save(attempt, Ending(text, exit_status, completes_progress=ran, stops_master=ran), ctx)
+    _save(attempt, PendingOutcome(text, exit_status, completes_progress=ran, stops_master=ran), ctx)
 
 
 def save_unregistration(attempt: Attempt, event: events.Unregistered, ctx: Context) -> None:
-    ending = Ending(
+    outcome = PendingOutcome(
         event.diagnostics,
         final_status=event.final_status,
         tracking_url=url_or_unavailable(event.tracking_url),
         completes_progress=True,
         stops_master=True,
     )
-    _save(attempt, ending, ctx)
+    _save(attempt, outcome, ctx)
     ctx.send(to_app.AttemptUnregistered(attempt.app.id))
 
 
 def await_master_exit(attempt: Attempt, event: events.AttemptUpdateSaved, ctx: Context) -> None:
-    _show_ending(attempt)
+    _apply_outcome(attempt)
     watch_master(attempt, ctx)
 
 
 def end_as_saved(attempt: Attempt, event: events.AttemptUpdateSaved, ctx: Context) -> None:
-    _show_ending(attempt)
+    _apply_outcome(attempt)
     _end(attempt, State(str(attempt.bound_for)), ctx)
 
 
@@ -96,15 +96,15 @@ def recover_ended(attempt: Attempt, event: events.Recover, ctx: Context) -> None
     restore(attempt, event.stored)
     if event.stored.state is not None:
         attempt.progress = 1.0
-    app, ending = attempt.app, recovered_ending(attempt, event)
-    if ending and attempt is app.current_attempt and app.recovered_ending is None:
+    app, state = attempt.app, recovered_state(attempt, event)
+    if state and attempt is app.current_attempt and app.recovered_ending is None:
         # The restart came before the application had acted on it.
         ctx.emit(effects.AddAttempt(attempt.id))
-        _end(attempt, ending, ctx)
+        _end(attempt, state, ctx)
 
 
-def _save(attempt: Attempt, ending: Ending, ctx: Context) -> None:
-    attempt.ending, attempt.finish_time = ending, ctx.now
+def _save(attempt: Attempt, outcome: PendingOutcome, ctx: Context) -> None:
+    attempt.ending, attempt.finish_time = outcome, ctx.now
     state = State.FINISHED if attempt.bound_for is State.FINISHING else attempt.bound_for
     attempt.original_tracking_url = ctx.settings.app_page_url(attempt.app.id)
     if state is not State.FINISHED:
@@ -112,10 +112,10 @@ def _save(attempt: Attempt, ending: Ending, ctx: Context) -> None:
     stored = evolve(
         attempt.to_stored(),
         state=YarnApplicationAttemptState(str(state)),
-        final_status=ending.final_status,
-        exit_status=ending.exit_status,
-        diagnostics=str(BoundedText(attempt.own_diagnostics.limit) + ending.diagnostics),
-        tracking_url=ending.tracking_url or attempt.original_tracking_url,
+        final_status=outcome.final_status,
+        exit_status=outcome.exit_status,
+        diagnostics=str(BoundedText(attempt.own_diagnostics.limit) + outcome.diagnostics),
+        tracking_url=outcome.tracking_url or attempt.original_tracking_url,
         finish_time=ctx.now,
         resource_seconds=attempt.resource_seconds(ctx.now),
         preempted_resource_seconds=attempt.preempted_resource_seconds,
@@ -125,12 +125,12 @@ def _save(attempt: Attempt, ending: Ending, ctx: Context) -> None:
     ctx.ask(attempt, effects.SaveAttempt(attempt.id, stored, reply=saved))
 
 
-def _show_ending(attempt: Attempt) -> None:
-    ending = attempt.ending
-    attempt.own_diagnostics += ending.diagnostics
-    attempt.master_exit_status, attempt.final_status = ending.exit_status, ending.final_status
-    attempt.original_tracking_url = ending.tracking_url or attempt.original_tracking_url
-    if ending.completes_progress:
+def _apply_outcome(attempt: Attempt) -> None:
+    outcome = attempt.ending
+    attempt.own_diagnostics += outcome.diagnostics
+    attempt.master_exit_status, attempt.final_status = outcome.exit_status, outcome.final_status
+    attempt.original_tracking_url = outcome.tracking_url or attempt.original_tracking_url
+    if outcome.completes_progress:
         attempt.progress = 1.0
 
 
