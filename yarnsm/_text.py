@@ -1,6 +1,7 @@
 """Helpers for text: escaping what is unsafe to show or encode, and wording durations."""
 
 import re
+from typing import Any
 
 _UNPRINTABLE = re.compile(
     "["
@@ -20,6 +21,17 @@ def printable(text: str, keep: str = "") -> str:
 def encodable(text: str) -> str:
     """Escape lone surrogates, which Python makes of bytes that are not UTF-8."""
     return text if text.isascii() else text.encode(errors="backslashreplace").decode()
+
+
+def all_encodable(value: Any) -> Any:
+    """Escape lone surrogates in a string, or throughout nested lists, tuples and dicts."""
+    if isinstance(value, str):
+        return encodable(value)
+    if type(value) in (list, tuple):
+        return type(value)(map(all_encodable, value))
+    if isinstance(value, dict):
+        return {all_encodable(key): all_encodable(item) for key, item in value.items()}
+    return value
 
 
 def in_words(seconds: float) -> str:

@@ -6,7 +6,8 @@ import html
 from collections.abc import Iterable, Iterator
 from textwrap import indent
 
-from yarnsm.diagrams.drawing import Arrow, Box, Drawing, Group, Line, printable
+from yarnsm._text import printable
+from yarnsm.diagrams.drawing import Arrow, Box, Drawing, Group, Line
 
 _PREAMBLE = """\
 graph [bgcolor=white fontname=Arial fontsize=12 labeljust=l nodesep=0.15 ranksep=0.35 pad=0.2]

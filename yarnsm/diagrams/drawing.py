@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from attrs import field, frozen
 
+from yarnsm._text import printable
 from yarnsm.machine.stock.structure import PARALLEL
 
 Move = tuple[str, str]
@@ -42,11 +43,6 @@ class Tone(Enum):
     @property
     def rank(self) -> int:
         return list(Tone).index(self)
-
-
-def printable(text: str) -> str:
-    """The text with control characters spelt out, since XML and terminals can't take them."""
-    return "".join(c if c.isprintable() else c.encode("unicode_escape").decode() for c in text)
 
 
 @frozen

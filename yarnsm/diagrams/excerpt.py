@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator, Sequence
 from difflib import get_close_matches
 
-from yarnsm.diagrams.drawing import printable
+from yarnsm._text import printable
 from yarnsm.diagrams.nesting import Nesting
 from yarnsm.diagrams.subject import Subject
 from yarnsm.errors import YarnsmError

@@ -6,7 +6,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 
-from yarnsm.diagrams.drawing import printable
+from yarnsm._text import printable
 from yarnsm.machine import Arc, ArcKind, Table
 
 _STATES_PER_BLOCK = 4

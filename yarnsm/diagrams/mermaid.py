@@ -7,7 +7,8 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 
-from yarnsm.diagrams.drawing import Arrow, Box, Drawing, Group, Ink, Line, Move, Tone, printable
+from yarnsm._text import printable
+from yarnsm.diagrams.drawing import Arrow, Box, Drawing, Group, Ink, Line, Move, Tone
 
 _INDENT = "    "
 _USABLE_AS_ID = re.compile(r"[A-Z][A-Z0-9]*(_[A-Z0-9]+)*")  # Mermaid's keywords are lower case

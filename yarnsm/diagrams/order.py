@@ -52,8 +52,8 @@ def _sorted(
     order = [state for start in starts for state in reversed(list(finished(start)))]
     order += (box.name for box in boxes if box.name not in seen)
     on_path = {*starts, *(target for _, target in path)}
-    endings = [box.name for box in boxes if box.final and box.name not in on_path]
-    place = {state: index for index, state in enumerate([*order, *endings])}
+    failures = [box.name for box in boxes if box.final and box.name not in on_path]
+    place = {state: index for index, state in enumerate([*order, *failures])}
 
     def middle(nest: tuple[str, ...]) -> float:
         return mean(place[box.name] for box in boxes if box.nest[: len(nest)] == nest)

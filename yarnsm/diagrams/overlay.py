@@ -83,8 +83,8 @@ def _checked(move: Move) -> Move:
 
 def _width(count: int, busiest: int) -> float:
     # Logarithmic, so that three failures still show beside ten thousand successes.
-    share = math.log1p(count) / math.log1p(busiest)
-    return round(_THINNEST + (_THICKEST - _THINNEST) * share, 1)
+    fraction = math.log1p(count) / math.log1p(busiest)
+    return round(_THINNEST + (_THICKEST - _THINNEST) * fraction, 1)
 
 
 def _stray(move: Move, count: int | None) -> Line:

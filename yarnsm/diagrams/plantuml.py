@@ -5,7 +5,8 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable, Iterator
 
-from yarnsm.diagrams.drawing import Arrow, Box, Drawing, Group, Ink, Line, Tone, printable
+from yarnsm._text import printable
+from yarnsm.diagrams.drawing import Arrow, Box, Drawing, Group, Ink, Line, Tone
 
 _INDENT = "  "
 _PREAMBLE = (

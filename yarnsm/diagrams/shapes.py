@@ -8,7 +8,8 @@ from unicodedata import east_asian_width
 
 from attrs import field, frozen
 
-from yarnsm.diagrams.drawing import Ink, printable
+from yarnsm._text import printable
+from yarnsm.diagrams.drawing import Ink
 
 FONT = "Arial"
 NAME_SIZE = 14
@@ -23,8 +24,8 @@ class Point(NamedTuple):
 
     def towards(self, other: Point, distance: float) -> Point:
         length = abs(other.x - self.x) + abs(other.y - self.y)  # every leg is level or upright
-        share = distance / length
-        return Point(self.x + (other.x - self.x) * share, self.y + (other.y - self.y) * share)
+        fraction = distance / length
+        return Point(self.x + (other.x - self.x) * fraction, self.y + (other.y - self.y) * fraction)
 
 
 @frozen

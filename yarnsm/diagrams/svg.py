@@ -5,7 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator
 from html import escape
 
-from yarnsm.diagrams.drawing import Drawing, Ink, printable
+from yarnsm._text import printable
+from yarnsm.diagrams.drawing import Drawing, Ink
 from yarnsm.diagrams.layout import lay_out
 from yarnsm.diagrams.shapes import FONT, Part, Point, Rectangle, Shape, Text, Track
 

@@ -19,7 +19,7 @@ from google.protobuf.message import DecodeError, Message
 from google.protobuf.unknown_fields import UnknownFieldSet
 
 from yarnsm import wire
-from yarnsm._text import encodable
+from yarnsm._text import all_encodable
 from yarnsm.records import framing
 from yarnsm.records.errors import RecordError
 from yarnsm.records.shapes import (
@@ -149,20 +149,9 @@ def _write_record(record: WrittenAsMessage, message: Any) -> None:
         value = getattr(record, field.metadata.get("writes", field.name))
         if value is not None:
             if field.name not in FOR_A_PROCESS:
-                value = _escape_surrogates(value)
+                value = all_encodable(value)  # one odd byte must not fail a whole listing
             with _at(field.name):
                 _write(field.shape, value, message, descriptor)
-
-
-def _escape_surrogates(value: Any) -> Any:
-    """One odd byte in one application's diagnostics must not fail a listing of them all."""
-    if isinstance(value, str):
-        return encodable(value)
-    if type(value) is tuple:
-        return tuple(map(_escape_surrogates, value))
-    if type(value) is dict:
-        return {_escape_surrogates(key): _escape_surrogates(item) for key, item in value.items()}
-    return value
 
 
 def _write(shape: Shape, value: Any, message: Any, field: Any) -> None:

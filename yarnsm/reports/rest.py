@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from yarnsm._text import encodable
+from yarnsm._text import all_encodable
 from yarnsm.lifecycles.context import View
 from yarnsm.records import (
     ApplicationAttemptReport,
@@ -45,16 +45,9 @@ def to_rest(report: Report, view: View | None = None) -> Json:
             fields = _node(report, view)
         case _:
             raise TypeError(f"the REST API has no {type(report).__name__}")
-    return {key: _spelt_out(plain.dump(item)) for key, item in fields.items() if item is not None}
-
-
-def _spelt_out(value: Any) -> Any:
-    """JSON with a lone surrogate is not UTF-8, and strict readers refuse even its escape."""
-    if isinstance(value, dict):
-        return {key: _spelt_out(item) for key, item in value.items()}
-    if isinstance(value, list):
-        return list(map(_spelt_out, value))
-    return encodable(value) if isinstance(value, str) else value
+    return {
+        key: all_encodable(plain.dump(item)) for key, item in fields.items() if item is not None
+    }
 
 
 def _application(report: ApplicationReport, view: View | None) -> Json:
