@@ -64,23 +64,28 @@ def read_logs(paths: Iterable[str | os.PathLike[str]], options: Options) -> Ledg
         raise YarnsmError("name at least one file or folder")
     ledger = Ledger(options)
     with discover(paths, ledger.skip, ledger.damaged) as sources:
-        daemon_logs, engine_logs = [], []
-        for source in sources:
-            try:
-                kind = recognise(source)
-            except UnreadableError as error:
-                ledger.close(source, (), None, error)
-                continue
-            if isinstance(kind, Layout):
-                daemon_logs.append(Log(source, kind))
-            elif isinstance(kind, EngineLog):
-                engine_logs.append(source)
-            else:
-                kind(ledger)
-        if engine_logs:
-            EngineLog(*engine_logs)(ledger)
-        check_daemon_logs(daemon_logs, ledger)
+        check_daemon_logs(check_event_logs(sources, ledger), ledger)
     return ledger
+
+
+def check_event_logs(sources: Iterable[Source], ledger: Ledger) -> list[Log]:
+    """Check all but the daemon logs, and return those."""
+    daemon_logs, engine_logs = [], []
+    for source in sources:
+        try:
+            kind = recognise(source)
+        except UnreadableError as error:
+            ledger.close(source, (), None, error)
+            continue
+        if isinstance(kind, Layout):
+            daemon_logs.append(Log(source, kind))
+        elif isinstance(kind, EngineLog):
+            engine_logs.append(source)
+        else:
+            kind(ledger)
+    if engine_logs:
+        EngineLog(*engine_logs)(ledger)
+    return daemon_logs
 
 
 def recognise(source: Source) -> Layout | Check:

@@ -140,6 +140,22 @@ def test_odds_and_ends(sample):
     assert kinds(shared_out(".")) == {"illegal-transition": 2, "unread-row": 1, "damaged-file": 1}
 
 
+@pytest.mark.parametrize("packed", [False, True])
+def test_engine_logs_are_read_together_and_after_the_other_event_logs(packed):
+    host = MemoryHost(log="a.jsonl")
+    job = host.submit("job")
+    Path("a.jsonl").rename("b.jsonl")
+    host.send(app.Kill(job.id))
+    Path("c.csv").write_text(f"id,machine,from,to\n{logs.CONTAINER},container,NEW,ALLOCATED\n")
+    if packed:
+        Path("all.zip").write_bytes(
+            zipped({p.name: p.read_text() for p in sorted(Path().iterdir())})
+        )
+    inputs = shared_out("all.zip" if packed else ".").inputs
+    assert [Path(each.file).suffix for each in inputs] == [".csv", ".jsonl", ".jsonl"]
+    assert inputs[2].checked_against == ("the engine's charts, guards and actions",)
+
+
 def test_a_url(sample, monkeypatch):
     monkeypatch.setattr("yarnsm.replay.spark.scatter.SPLIT", SMALL_BLOCK)
     store = pytest.importorskip("fsspec", reason="needs the urls extra").filesystem("memory")

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import ExitStack
 from functools import partial
 from itertools import groupby
 from tempfile import TemporaryFile
@@ -16,6 +17,7 @@ from yarnsm.replay.export import Spool
 from yarnsm.replay.options import Options
 from yarnsm.replay.records import Transition
 from yarnsm.replay.result import Finding, Input, Result
+from yarnsm.replay.run import check_event_logs
 from yarnsm.replay.spark.reading import ShareReader
 from yarnsm.replay.spark.scatter import Addressed, Packed, Spot
 from yarnsm.replay.spark.share import (
@@ -27,7 +29,7 @@ from yarnsm.replay.spark.share import (
     passed_lines,
 )
 from yarnsm.replay.spark.sharing import Sharing, subject
-from yarnsm.replay.spark.survey import DaemonLog, OtherText, check_unless_daemon_log, reopened
+from yarnsm.replay.spark.survey import DaemonLog, OtherText, reopened
 
 
 class Overview(NamedTuple):
@@ -96,11 +98,15 @@ class Plan:
         ledger.inputs += [note for note in self.noted if isinstance(note, Input)]
         ledger.findings += [note for note in self.noted if isinstance(note, Finding)]
         if share.number == 0:
-            for _, file in reopened(other.text for other in self.others):
-                check_unless_daemon_log(file, ledger)
+            with ExitStack() as stack:
+                files = reopened((other.text for other in self.others), stack)
+                check_event_logs((file for _, file in files), ledger)
             ledger.first_seen |= {app.id: IN_AN_EVENT_LOG for app in ledger.listed()}
         else:
-            ledger.inputs += [entry for other in self.others for entry in other.inputs]
+            # Only share 0, which reads them together, knows what they were checked against.
+            ledger.inputs += [
+                evolve(entry, checked_against=()) for other in self.others for entry in other.inputs
+            ]
         reader = ShareReader(self.logs, ledger, share)
         for share.log, group in groupby(parcels, key=lambda parcel: parcel[0][1].log):
             tasks = (partial(p.batch, self.testimony.get(spot, {})) for (_, spot), p in group)

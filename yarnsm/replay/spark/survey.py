@@ -14,14 +14,13 @@ from yarnsm.replay._sources import File, UnreadableError
 from yarnsm.replay._sources.discovery import Opener
 from yarnsm.replay._sources.listing import Entry, Passed
 from yarnsm.replay._sources.source import SMALL_BLOCK
-from yarnsm.replay.daemon.chunks import Log
 from yarnsm.replay.daemon.layout import Layout
 from yarnsm.replay.daemon.series import Opening, opening_of
 from yarnsm.replay.ids import owner_of
 from yarnsm.replay.ledger import Ledger
 from yarnsm.replay.options import Options
 from yarnsm.replay.result import Finding, Input
-from yarnsm.replay.run import recognise
+from yarnsm.replay.run import check_event_logs
 
 
 class Text(NamedTuple):
@@ -84,21 +83,9 @@ def _examine(text: Text, options: Options) -> DaemonLog | OtherText:
         return False
 
     ledger = Ledger(evolve(options, keep=notice))
-    if (layout := check_unless_daemon_log(text.file, ledger)) is not None:
-        return DaemonLog(text, layout, opening_of(Log(text.file, layout)))
+    for log in check_event_logs([text.file], ledger):
+        return DaemonLog(text, log.layout, opening_of(log))
     return OtherText(text, ledger.inputs, {id for id in owners if id.startswith("application_")})
-
-
-def check_unless_daemon_log(file: File, ledger: Ledger) -> Layout | None:
-    try:
-        kind = recognise(file)
-    except UnreadableError as error:
-        ledger.close(file, (), None, error)
-        return None
-    if isinstance(kind, Layout):
-        return kind
-    kind(ledger)
-    return None
 
 
 def lookalikes(files: Iterable[File]) -> list[File]:
@@ -108,19 +95,20 @@ def lookalikes(files: Iterable[File]) -> list[File]:
     return [f for f, start in starts.items() if alike[start] > 1 and f.size not in f.digests]
 
 
-def reopened(texts: Iterable[Text]) -> Iterator[tuple[Text, File]]:
-    """Each text as a file that can be read here, until the next is asked for."""
+def reopened(texts: Iterable[Text], keep: ExitStack | None = None) -> Iterator[tuple[Text, File]]:
+    """Each text as a file that can be read here, until the next is asked for or `keep` closes."""
     for entry, group in groupby(texts, key=lambda text: text.entry):
         wanted = {text.ordinal: text for text in group}
         if not any(text.unpacked for text in wanted.values()):
             yield from ((text, text.file) for text in wanted.values())
             continue
         with ExitStack() as stack:
-            for ordinal, file in enumerate(Opener(stack, _known, _known).texts(entry)):
+            for ordinal, file in enumerate(Opener(keep or stack, _known, _known).texts(entry)):
                 assert isinstance(file, File)
                 if ordinal in wanted:
                     yield wanted[ordinal], file
-                file.path.unlink()
+                if not (keep and ordinal in wanted):
+                    file.path.unlink()
 
 
 def _known(file: str, reason: str) -> None:
