@@ -1,7 +1,8 @@
 import gc
+import io
 import shutil
 import sqlite3
-from contextlib import closing
+from contextlib import closing, contextmanager
 from pathlib import Path
 
 import pytest
@@ -123,3 +124,57 @@ def test_a_file_that_is_in_use_or_is_something_else_is_refused():
     with pytest.raises(FileNotFoundError):
         Jobs("jobs.db", log="missing/events.jsonl")
     Jobs("jobs.db").close()  # that failure left no lock
+
+
+@contextmanager
+def full_store():
+    def save(store, entry):
+        raise sqlite3.OperationalError("disk is full")
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(SQLiteJobStore, "save", save)
+        yield
+
+
+def logged(path):
+    result = replay(path)
+    return {each.kind for each in result.findings}, {a.id: a.state for a in result.applications}
+
+
+def test_log_lines_that_are_held_outlast_a_call_that_the_store_refuses():
+    Path("logs").mkdir()
+    with Jobs("jobs.db", log="logs/log") as jobs:
+        jobs.submit("live")
+        Path("logs").rename("away")
+        for id in "ab":
+            jobs.submit(id)
+            jobs.start(id).finish(1)
+            with full_store(), pytest.raises(StoreError):
+                jobs.submit("refused")
+        Path("away").rename("logs")
+        jobs.kill("live")
+    assert logged("logs/log") == (set(), {"live": "KILLED", "a": "FAILED", "b": "FAILED"})
+
+
+@pytest.mark.parametrize("then", ["close", "mend and go on", "go on and mend"])
+def test_log_lines_that_are_lost_before_such_a_call_are_a_gap(then):
+    class Flaky(io.StringIO):
+        broken = False
+
+        def write(self, text):
+            if self.broken:
+                raise BrokenPipeError
+            return super().write(text)
+
+    with Jobs("jobs.db", log=(stream := Flaky())) as jobs:
+        jobs.kill(jobs.submit("before").id)
+        stream.broken = True
+        jobs.kill(jobs.submit("lost").id)
+        with full_store(), pytest.raises(StoreError):
+            jobs.submit("refused")
+        if then != "close":
+            stream.broken = then == "go on and mend"
+            jobs.submit("after")
+        stream.broken = False
+    Path("log").write_text(stream.getvalue())
+    assert logged("log")[0] == {"gap"}

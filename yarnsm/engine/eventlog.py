@@ -32,6 +32,7 @@ from yarnsm.records import plain
 
 FORMAT = "yarnsm-event-log"
 VERSION = 2
+HEADER_START = '{"format":'
 
 _encode = json.JSONEncoder(separators=(",", ":")).encode
 

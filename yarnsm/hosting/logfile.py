@@ -7,7 +7,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 
-from yarnsm.engine.eventlog import Writable, continuation
+from yarnsm.engine.eventlog import HEADER_START, Writable, continuation
 from yarnsm.hosting.hadoop_log import escape, log
 
 LogTarget = str | os.PathLike[str] | Writable
@@ -45,7 +45,10 @@ class AppendedFile:
 
 
 class EventLog:
-    """Buffers an engine's lines until `flush`, so that a crash cuts at most one call."""
+    """Buffers lines until `flush`, so that a crash cuts at most one call.
+
+    One engine may follow another on it.
+    """
 
     def __init__(self, target: LogTarget) -> None:
         self._sink = AppendedFile(target) if isinstance(target, str | os.PathLike) else target
@@ -54,14 +57,15 @@ class EventLog:
         self._lines: list[str] = []
         self.write = self._lines.append
         self._header = self._last = ""
+        self._earlier_gap = ""
+        """The heading that says that an earlier engine's last lines were lost."""
         self._entries = 0
         self._lost_some = self._failing = False
 
     def flush(self) -> None:
         """Write what is held, or keep it for the next time."""
-        if not self._lines:
+        if not (self._lines or self._lost_some):
             return
-        self._header = self._header or self._lines[0]
         try:
             self._write()
         except OSError as error:
@@ -77,13 +81,10 @@ class EventLog:
             self._failing = False
             self._forget_lines(lost=False)
 
-    def restart(self) -> None:
-        """Drop what is held, and take the next line as another engine's header."""
-        self._lines.clear()
-        self._header, self._last, self._entries, self._lost_some = "", "", 0, False
-
     def _write(self) -> None:
-        lines = ["\n", self._heading(), *self._lines] if self._lost_some else self._lines
+        lines = self._lines
+        if self._lost_some:
+            lines = ["\n", self._earlier_gap, self._heading(), *lines]
         if isinstance(self._sink, AppendedFile):
             self._sink.append("".join(lines), str if self._lost_some else self._heading)
         else:
@@ -91,11 +92,20 @@ class EventLog:
                 self._sink.write(line)
 
     def _heading(self) -> str:
-        return continuation(self._header, self._entries, self._last) if self._last else ""
+        return continuation(self._header, self._entries, self._last)
 
     def _forget_lines(self, *, lost: bool) -> None:
-        self._entries += len(self._lines) - (not self._last)  # the header is no entry
-        self._last, self._lost_some = self._lines[-1], lost
+        for line in self._lines:
+            if line.startswith(HEADER_START):
+                if self._entries and self._lost_some:
+                    self._earlier_gap = self._heading()
+                self._header, self._entries = line, 0
+            else:
+                self._entries += 1
+                self._last, self._lost_some = line, lost
+        self._lost_some = lost
+        if not lost:
+            self._earlier_gap = ""
         self._lines.clear()
 
 

@@ -49,6 +49,7 @@ class Registry:
         self._prune_at: int | None = None if (keep, keep_for) == (None, None) else self.now
         self._closed, self._stale = False, True
         self._load()
+        self._finish([])
 
     def __enter__(self) -> None:
         self.lock.acquire()
@@ -116,6 +117,7 @@ class Registry:
             with suppress(StoreError):  # so that no job shows what a failed call had done
                 if self._stale and not self._closed:
                     self._load()
+                    self._finish([])
             self._closed = True
             self.store.close()
             if self._log:
@@ -140,10 +142,7 @@ class Registry:
         for id in self.live.keys() - live.keys():
             _wake(self.live[id])
         self.live = live
-        if self._log:
-            self._log.restart()
-            self._logging_engine = JobEngine(self._log)
-        self._finish([call for entry in live.values() for call in entry.calls])
+        self._logging_engine, self._stale = None, False
 
     def _fire_timers(self) -> None:
         self._stale = True
@@ -173,6 +172,10 @@ class Registry:
 
     def _finish(self, calls: Sequence[TimedCall]) -> None:
         """Log the calls that have become durable, and let go of the jobs that they ended."""
+        if self._log and not self._logging_engine:
+            # Not at each load, or every call that a full disk refuses would log all the live jobs.
+            self._logging_engine = JobEngine(self._log)
+            calls = [call for entry in self.live.values() for call in entry.calls]
         for timed in calls:
             if self._logging_engine:
                 self._logging_engine.send(timed)
