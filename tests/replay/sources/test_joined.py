@@ -31,6 +31,13 @@ FORMS = {
     "UTF-8 after UTF-16": lambda a, b: a.encode("utf-16") + b.encode(),
     "unmarked UTF-16 under a title": lambda a, b: f"журнал\n{a}{b}".encode("utf-16-le"),
     "unmarked UTF-32": lambda a, b: (a + b).encode("utf-32-le"),
+    "UTF-16 of both byte orders": lambda a, b: a.encode("utf-16") + b.encode("utf-16-be"),
+    "UTF-16 after half a letter": lambda a, b: a.encode("utf-16") + b"x" + b.encode("utf-16"),
+    "UTF-16 after UTF-32": lambda a, b: a.encode("utf-32") + b.encode("utf-16"),
+    "UTF-32 after UTF-16": lambda a, b: a.encode("utf-16") + b.encode("utf-32"),
+    "accented UTF-8 after UTF-16": lambda a, b: (
+        a.encode("utf-16") + re.sub(r"(?m)^(?=\d{4}-)", "é ", b).encode()
+    ),
     "no-break spaces": lambda a, b: a + b.replace(" ", "\xa0"),
     "two tars": lambda a, b: tarred({"log.1": a.encode()}) + tarred({"log": b.encode()}),
     "a short first gzip member": lambda a, b: (

@@ -8,6 +8,7 @@ from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
+import fsspec
 import pytest
 
 from tests.replay.logs import log, moves, running_app
@@ -15,8 +16,6 @@ from tests.replay.test_forms import tarred, zipped
 from yarnsm import YarnsmError
 from yarnsm.replay import replay
 from yarnsm.replay.output import as_json
-
-fsspec = pytest.importorskip("fsspec", reason="needs the urls extra")
 
 WRONG = "".join(f"{line}\n" for line in log(running_app(), moves("app", "RUNNING NEW")))
 
@@ -155,12 +154,6 @@ def test_a_missing_driver_is_named(monkeypatch, scheme, package):
         monkeypatch.delitem(sys.modules["fsspec.registry"]._registry, protocol)
     with pytest.raises(YarnsmError, match=f"{scheme}:// needs a driver: pip install {package}$"):
         replay(f"{scheme}://127.0.0.1/logs")
-
-
-def test_a_missing_fsspec_is_named(monkeypatch):
-    monkeypatch.setitem(sys.modules, "fsspec.core", None)
-    with pytest.raises(YarnsmError, match=r"pip install fsspec s3fs$"):
-        replay("s3://127.0.0.1/logs")
 
 
 def test_an_unknown_scheme():

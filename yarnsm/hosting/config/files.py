@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import codecs
 import getpass
 import os
 import re
@@ -11,6 +10,7 @@ from contextlib import suppress
 from pathlib import Path
 from urllib.parse import unquote, urlsplit
 from xml.etree import ElementTree
+from xml.parsers import expat
 
 from yarnsm.lifecycles.settings import SettingsError
 from yarnsm.records.base import EMPTY
@@ -23,21 +23,20 @@ _MAX_REFERENCES = 100
 _MAX_VALUE = 1 << 20
 _VARIABLE = re.compile(r"\$\{([^${} ]+)\}")
 _DECLARATION = re.compile(r"\s*<\?xml\s[^>]*\?>")
-_COMMENT = re.compile(r"<!--.*?(?:-->|\Z)", re.DOTALL)
 _SYSTEM_PROPERTIES: dict[str, Callable[[], object]] = {
     "user.name": getpass.getuser,
     "user.home": Path.home,
     "user.dir": Path.cwd,
 }
-_MARKS = {
-    codecs.BOM_UTF32_LE: "utf-32",
-    codecs.BOM_UTF16_LE: "utf-16",
-    codecs.BOM_UTF16_BE: "utf-16",
-}
+_WIDE = ["utf_16", "utf_16_le", "utf_16_be", "utf_32", "utf_32_le", "utf_32_be"]
 
 
 def read_text(path: Path) -> str:
-    """A small file's text, however an editor saved it."""
+    """Return a small file's text, however an editor saved it."""
+    return _decode(_read_bytes(path))
+
+
+def _read_bytes(path: Path) -> bytes:
     try:
         with path.open("rb") as file:
             data = file.read(MAX_BYTES + 1)
@@ -45,13 +44,19 @@ def read_text(path: Path) -> str:
         raise SettingsError(f"{path}: {error.strerror}") from error
     if len(data) > MAX_BYTES:
         raise SettingsError(f"{path}: a configuration file may be {MAX_BYTES >> 20} MiB at most")
-    encoding = next((name for mark, name in _MARKS.items() if data.startswith(mark)), "utf-8-sig")
-    if encoding == "utf-8-sig" and b"\0" in data[:2]:
-        encoding = "utf-16-le" if data[0] else "utf-16-be"
-    try:
-        return data.decode(encoding)
-    except UnicodeDecodeError:
-        return data.decode("latin-1")
+    return data
+
+
+def _decode(data: bytes) -> str:
+    if b"\0" not in data:
+        with suppress(UnicodeDecodeError):
+            return data.decode("utf-8-sig")
+    from charset_normalizer import from_bytes, utils
+
+    # A code page must be declared: a guess would misread the few accents of a Latin-1 file.
+    candidates = _WIDE if b"\0" in data else [utils.any_specified_encoding(data) or "latin_1"]
+    best = from_bytes(data, cp_isolation=candidates, threshold=100).best()
+    return str(best).removeprefix("\ufeff") if best else data.decode("latin-1")
 
 
 class Configuration:
@@ -120,7 +125,7 @@ def _tag(element: ElementTree.Element) -> str:
 
 
 def _part(element: ElementTree.Element, name: str) -> str:
-    """As in Hadoop, it may be an attribute, and the last of several counts."""
+    """Return a property's last child of this name or, as in Hadoop, its attribute."""
     texts = [child.text or "" for child in element if _tag(child) == name]
     return texts[-1] if texts else element.get(name, "")
 
@@ -132,19 +137,40 @@ def _trimmed(key: str, value: str) -> str:
     return (value.strip() if "\n" in value else value) or " "
 
 
+def _read_xml(path: Path) -> ElementTree.Element:
+    data = _read_bytes(path)
+    # UTF-8 goes first, since an editor that saves a file again leaves its declaration alone.
+    for encoding in ("utf-8", None):
+        with suppress(expat.ExpatError, LookupError, ValueError):
+            return _parse_xml(data, encoding)
+    # The parser takes no UTF-32, no multi-byte code page, and no blank before the declaration.
+    text = _decode(data)
+    if declaration := _DECLARATION.match(text):
+        text = "\n" * declaration[0].count("\n") + text[declaration.end() :]
+    try:
+        return _parse_xml(text.encode(), "utf-8")
+    except expat.ExpatError as error:
+        raise SettingsError(f"{path}: not well-formed XML: {error}") from None
+    except ValueError as error:
+        raise SettingsError(f"{path}: {error}") from None
+
+
+def _parse_xml(data: bytes, encoding: str | None) -> ElementTree.Element:
+    def refuse_entity(*_: object) -> None:
+        raise ValueError("XML entities are not supported; use xi:include")
+
+    parser, tree = expat.ParserCreate(encoding, "}"), ElementTree.TreeBuilder()
+    parser.StartElementHandler, parser.EndElementHandler = tree.start, tree.end
+    parser.CharacterDataHandler = tree.data
+    parser.EntityDeclHandler = parser.SkippedEntityHandler = refuse_entity
+    parser.Parse(data, True)
+    return tree.close()
+
+
 def _properties(path: Path, depth: int) -> Iterator[tuple[Path, ElementTree.Element]]:
     if depth > _MAX_DEPTH:
         raise SettingsError(f"{path}: includes go more than {_MAX_DEPTH} deep")
-    # The text is already decoded, and blank lines before the declaration are a common slip.
-    text = read_text(path)
-    if declaration := _DECLARATION.match(text):
-        text = "\n" * declaration[0].count("\n") + text[declaration.end() :]
-    if "<!ENTITY" in _COMMENT.sub("", text):
-        raise SettingsError(f"{path}: XML entities are not supported; use xi:include")
-    try:
-        root = ElementTree.fromstring(text)
-    except ElementTree.ParseError as error:
-        raise SettingsError(f"{path}: not well-formed XML: {error}") from None
+    root = _read_xml(path)
     if _tag(root) != "configuration" and not (depth and _tag(root) == "property"):
         raise SettingsError(f"{path}: expected <configuration>, not <{_tag(root)}>")
     unread = [root]
@@ -159,7 +185,7 @@ def _properties(path: Path, depth: int) -> Iterator[tuple[Path, ElementTree.Elem
 
 
 def _included(path: Path, element: ElementTree.Element) -> Path | None:
-    """The file that an xi:include names, or None if its fallback is to be read instead."""
+    """Return the file that an xi:include names, or None if its fallback is to be read instead."""
     href = element.get("href", "")
     included = path.parent / (unquote(urlsplit(href).path) if href.startswith("file:") else href)
     return included if len(element) == 0 or included.exists() else None

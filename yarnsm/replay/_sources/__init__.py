@@ -1,7 +1,17 @@
-"""From paths to text: folders, compression, archives and encodings."""
+"""Turns paths, URLs and pipes into text, through folders, archives and encodings."""
 
 from yarnsm.replay._sources.discovery import discover
-from yarnsm.replay._sources.errors import DamagedError, RefusedError, UnreadableError
+from yarnsm.replay._sources.errors import DamagedError, RefusedFileError, UnreadableError
 from yarnsm.replay._sources.source import File, Pipe, Source
 
-__all__ = ["DamagedError", "File", "Pipe", "RefusedError", "Source", "UnreadableError", "discover"]
+__all__ = [
+    "DamagedError",
+    "File",
+    "Pipe",
+    "RefusedFileError",
+    "Source",
+    "UnreadableError",
+    "discover",
+]
+
+RefusedError = RefusedFileError  # its former name

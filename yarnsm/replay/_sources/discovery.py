@@ -1,10 +1,9 @@
-"""From files to the texts in them."""
+"""Finds the texts in files, archives and pipes."""
 
 from __future__ import annotations
 
 import os
 import sys
-from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, closing, contextmanager, suppress
 from functools import cached_property
@@ -15,15 +14,16 @@ from tempfile import TemporaryDirectory
 from typing import Any, cast
 
 from yarnsm.errors import YarnsmError
+from yarnsm.replay._sources.drivers import as_refusals
 from yarnsm.replay._sources.errors import (
     DamagedError,
-    RefusedError,
     UnreadableError,
     stop_if_refused,
+    writing_temporary_files,
 )
-from yarnsm.replay._sources.listing import Entry, Passed, Stream, entries
-from yarnsm.replay._sources.packing import Unpacked, decompress, members, reporting_damage
-from yarnsm.replay._sources.places import Local, Place
+from yarnsm.replay._sources.listing import ListedFile, ListedPipe, Passed, entries
+from yarnsm.replay._sources.packing import Unpacked, decompress, members
+from yarnsm.replay._sources.places import Place
 from yarnsm.replay._sources.source import SMALL_BLOCK, File, Pipe, Source
 from yarnsm.replay._sources.text import is_binary, needs_recoding, read_blocks
 
@@ -38,7 +38,7 @@ Skip = Callable[[str, str], None]
 def discover(
     paths: Iterable[str | os.PathLike[str]], skip: Skip, damaged: Skip
 ) -> Iterator[list[Source]]:
-    """Every text under the paths, once each. Archives are unpacked for as long as this lasts."""
+    """Yield every text under the paths, once each. Archives stay unpacked until the block ends."""
     found: list[Source] = []
     with ExitStack() as stack:
         opener, originals = Opener(stack, skip, damaged), Originals(skip)
@@ -52,18 +52,25 @@ class Originals:
 
     def __init__(self, skip: Skip) -> None:
         self._skip = skip
-        self._by_size: dict[int, list[File]] = defaultdict(list)
+        self._first_with: dict[tuple[int | bytes, ...], File] = {}
 
     def admit(self, source: Source) -> bool:
+        """Return False, and report it as skipped, if the source is a copy of an earlier one."""
         if not isinstance(source, File):
             return True
-        for other in self._by_size[source.size]:
+        key: tuple[int | bytes, ...] = (source.size,)
+        for length in (SMALL_BLOCK, source.size):
+            if (first := self._first_with.setdefault(key, source)) is source:
+                return True
             with suppress(UnreadableError):  # it is reported when the file's turn comes
-                if all(source.digest(n) == other.digest(n) for n in (SMALL_BLOCK, source.size)):
-                    self._skip(source.name, f"it is a copy of {other.name}")
-                    return False
-        self._by_size[source.size].append(source)
-        return True
+                self._first_with.setdefault((*key, first.digest(length)), first)
+            try:
+                key = (*key, source.digest(length))
+            except UnreadableError:
+                return True
+        if (first := self._first_with.setdefault(key, source)) is not source:
+            self._skip(source.name, f"it is a copy of {first.name}")
+        return first is source
 
 
 class Opener:
@@ -75,24 +82,25 @@ class Opener:
         self._damaged = damaged
         self._serials = count()
 
-    def texts(self, entry: Entry | Stream | Passed) -> Iterator[Source]:
+    def texts(self, entry: ListedFile | ListedPipe | Passed) -> Iterator[Source]:
+        """Yield the texts in one entry, and report what is passed over."""
         match entry:
             case Passed(name, reason):
                 self._skip(name, reason)
-            case Stream(None):
+            case ListedPipe(None):
                 yield from self._in_pipe(STDIN, _standard_input())
-            case Stream(place) if place:
-                yield from self._in_pipe(place.name, self._stack.enter_context(place.open()))
-            case Entry(place, named):
+            case ListedPipe(place) if place:
+                pipe = self._stack.enter_context(Path(place.path).open("rb"))  # noqa: SIM115
+                yield from self._in_pipe(place.name, pipe)
+            case ListedFile(place, named):
                 with self._passing_over(place.name, named=named):
                     yield from self._in_file(place, named=named)
 
     def _in_file(self, place: Place, *, named: bool) -> Iterator[File]:
         with ExitStack() as stack:
-            try:
-                size, stream = place.size(), stack.enter_context(place.open())
-            except OSError as error:
-                raise RefusedError(str(error.strerror or error)) from error
+            with as_refusals():
+                size = place.size()
+            stream = stack.enter_context(place.open())
             content = decompress(stream, stack)
             if content.is_archive:
                 yield from self._in_archive(place.name, content, named=named)
@@ -129,15 +137,16 @@ class Opener:
 
     def _spool(self, name: str, stream: BufferedReader, *, named: bool) -> File:
         """Copy a text out, since logs are read in the order of their times, not as packed."""
-        copy = Local(name, self._scratch / str(next(self._serials)))
-        try:
-            with copy.path.open("wb") as file:
-                file.writelines(read_blocks(stream, SMALL_BLOCK))
-        except DamagedError as error:
-            self._damaged(name, str(error))
-        if not (size := copy.size()):
+        with writing_temporary_files():
+            copy = self._scratch / str(next(self._serials))
+            with copy.open("wb") as file:
+                try:
+                    file.writelines(read_blocks(stream, SMALL_BLOCK))
+                except DamagedError as error:
+                    self._damaged(name, str(error))
+        if not (size := copy.stat().st_size):
             raise UnreadableError("it is empty")
-        return File(name, named, copy, size, verbatim=True)
+        return File(name, named, Place.named(str(copy)), size, verbatim=True)
 
     @cached_property
     def _scratch(self) -> Path:
@@ -155,13 +164,12 @@ class Opener:
 
 
 def _is_verbatim(stream: BufferedReader, size: int) -> bool:
-    with reporting_damage():
-        if needs_recoding(stream.read(SMALL_BLOCK)):
-            return False
-        if not stream.seekable():
-            return True
-        stream.seek(max(0, size - _TAIL))
-        return not is_binary(stream.read(_TAIL))  # something else may have been joined on
+    if needs_recoding(stream.read(SMALL_BLOCK)):
+        return False
+    if not stream.seekable():
+        return True
+    stream.seek(max(0, size - _TAIL))
+    return not is_binary(stream.read(_TAIL))  # something else may have been joined on
 
 
 def _standard_input() -> BufferedReader:

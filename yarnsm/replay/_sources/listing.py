@@ -1,4 +1,4 @@
-"""From the caller's paths, URLs and patterns to the files under them. No file is opened."""
+"""Lists the files under some paths, URLs and patterns, and opens none."""
 
 from __future__ import annotations
 
@@ -6,45 +6,57 @@ import os
 from collections.abc import Hashable, Iterable, Iterator
 from operator import attrgetter
 from pathlib import PurePath
-from typing import NamedTuple
+
+from attrs import frozen
 
 from yarnsm.errors import YarnsmError
-from yarnsm.replay._sources.places import WILDCARD, Local, Place
-from yarnsm.replay._sources.remote import URL, Remote
+from yarnsm.replay._sources.places import WILDCARD, Place
 from yarnsm.replay.printable import printable
 
 _by_name = attrgetter("name")
 
 
-class Entry(NamedTuple):
+@frozen
+class ListedFile:
+    """A regular file, which the caller named or which was found in a folder."""
+
     place: Place
     named: bool
 
 
-class Stream(NamedTuple):
+@frozen
+class ListedPipe:
     """A pipe or a device; with no place, standard input."""
 
     place: Place | None
 
 
-class Passed(NamedTuple):
+@frozen
+class Passed:
+    """Something in a folder that is passed over, and why."""
+
     name: str
     reason: str
 
 
-def entries(paths: Iterable[str | os.PathLike[str]]) -> Iterator[Entry | Stream | Passed]:
+Entry = ListedFile  # its former name
+Stream = ListedPipe  # its former name
+
+
+def entries(paths: Iterable[str | os.PathLike[str]]) -> Iterator[ListedFile | ListedPipe | Passed]:
+    """Yield what lies under the paths, once each, with folders in the order of names."""
     visited: set[Hashable] = set()
     for text in dict.fromkeys(os.fspath(path) for path in paths):
         if not text:
             raise YarnsmError("'': no such file or folder")
         if text == "-":
-            yield Stream(None)
+            yield ListedPipe(None)
             continue
-        place: Place = Remote.named(text) if URL.match(text) else Local.named(text)
+        place = Place.named(text)
         try:
             for match in _meant_by(place):
                 if match.kind() == "other":
-                    yield Stream(match)
+                    yield ListedPipe(match)
                 else:
                     yield from _walk(match, visited, named=True)
         except OSError as error:
@@ -52,7 +64,7 @@ def entries(paths: Iterable[str | os.PathLike[str]]) -> Iterator[Entry | Stream 
 
 
 def _meant_by(place: Place) -> list[Place]:
-    """A name is a pattern only if nothing goes by it."""
+    """Return the place itself if it exists, or else what it matches as a pattern."""
     if place.kind() != "missing":
         return [place]
     if not WILDCARD.search(place.name):
@@ -62,14 +74,14 @@ def _meant_by(place: Place) -> list[Place]:
     raise FileNotFoundError("no such file or folder, and nothing matches it as a pattern")
 
 
-def _walk(place: Place, visited: set[Hashable], *, named: bool) -> Iterator[Entry | Passed]:
+def _walk(place: Place, visited: set[Hashable], *, named: bool) -> Iterator[ListedFile | Passed]:
     kind = place.kind()
     if (identity := (place.identity, kind)) in visited:  # a bucket may have both under one name
         return
     visited.add(identity)
     match kind:
         case "file":
-            yield Entry(place, named)
+            yield ListedFile(place, named)
         case "folder" if not named and PurePath(place.name).name.startswith("."):
             yield Passed(place.name, "the folder is hidden")
         case "folder":

@@ -1,4 +1,4 @@
-"""Compression and archives, known by their first bytes."""
+"""Opens compressed files and archives, which it knows by their first bytes."""
 
 from __future__ import annotations
 
@@ -6,7 +6,6 @@ import bz2
 import gzip
 import lzma
 import re
-import shutil
 import sys
 import tarfile
 import zipfile
@@ -15,10 +14,16 @@ from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from functools import partial
 from io import DEFAULT_BUFFER_SIZE, BufferedReader, RawIOBase
-from tempfile import TemporaryFile
-from typing import Any, NamedTuple, Self, cast
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any, NamedTuple, Self
 
-from yarnsm.replay._sources.errors import DamagedError, RefusedError, UnreadableError
+from yarnsm.replay._sources.errors import (
+    DamagedError,
+    RefusedFileError,
+    UnreadableError,
+    writing_temporary_files,
+)
 
 MAX_NESTING = 8
 
@@ -26,8 +31,8 @@ Member = tuple[str, Callable[[], Any]]
 """A name, and a function that opens it."""
 
 
-class _Joined(RawIOBase):
-    """Compressed streams end to end. `bz2.open` and `lzma.open` drop anything else in silence."""
+class _Concatenated(RawIOBase):
+    """Reads compressed streams end to end. `bz2.open` and `lzma.open` hide what else follows."""
 
     def __init__(self, stream: BufferedReader, new_decompressor: Callable[[], Any]) -> None:
         self._stream = stream
@@ -66,9 +71,11 @@ def _open_zstd(stream: BufferedReader) -> Any:
 
 _DECOMPRESSORS: dict[re.Pattern[bytes], Callable[[BufferedReader], Any]] = {
     re.compile(rb"\x1f\x8b"): gzip.open,
-    re.compile(rb"BZh[1-9]"): lambda stream: BufferedReader(_Joined(stream, bz2.BZ2Decompressor)),
+    re.compile(rb"BZh[1-9]"): lambda stream: BufferedReader(
+        _Concatenated(stream, bz2.BZ2Decompressor)
+    ),
     re.compile(rb"\xfd7zXZ\x00"): lambda stream: BufferedReader(
-        _Joined(stream, lzma.LZMADecompressor)
+        _Concatenated(stream, lzma.LZMADecompressor)
     ),
     re.compile(rb"\x28\xb5\x2f\xfd|[\x50-\x5f]\x2a\x4d\x18"): _open_zstd,
 }
@@ -84,6 +91,8 @@ _ABSURD_FIELD = (NotImplementedError, OverflowError, ValueError)  # in an archiv
 
 
 class Unpacked(NamedTuple):
+    """A stream that is no longer compressed: a text or an archive."""
+
     stream: BufferedReader
     depth: int
     """How many layers of compression and archiving lie around the stream."""
@@ -92,6 +101,7 @@ class Unpacked(NamedTuple):
 
 @contextmanager
 def reporting_damage() -> Iterator[None]:
+    """Raise DamagedError for what a decompressor or an archive's reader raises."""
     try:
         yield
     except Exception as error:
@@ -101,8 +111,15 @@ def reporting_damage() -> Iterator[None]:
         raise
 
 
+def read_pieces(stream: BufferedReader, size: int) -> Iterator[bytes]:
+    """Yield a stream's bytes as they arrive, at most `size` at a time."""
+    with reporting_damage():
+        while piece := stream.read1(size):
+            yield piece
+
+
 def decompress(stream: BufferedReader, stack: ExitStack, depth: int = 0) -> Unpacked:
-    """The stream beneath any layers of compression."""
+    """Return the stream beneath any layers of compression."""
     while depth <= MAX_NESTING:
         with reporting_damage():
             start = stream.peek(512)
@@ -112,11 +129,11 @@ def decompress(stream: BufferedReader, stack: ExitStack, depth: int = 0) -> Unpa
         if opener is None:
             return Unpacked(stream, depth, bool(_ZIP.match(start) or _TAR.match(start)))
         stream, depth = stack.enter_context(opener(stream)), depth + 1
-    raise RefusedError(f"it is packed more than {MAX_NESTING} layers deep")
+    raise RefusedFileError(f"it is packed more than {MAX_NESTING} layers deep")
 
 
 def members(archive: Unpacked) -> Iterator[Member]:
-    """The files of an archive. Each must be read before the next is asked for."""
+    """Yield the files of an archive. Each must be read before the next is asked for."""
     with reporting_damage():
         yield from (_zip_members if _ZIP.match(archive.stream.peek(4)) else _tar_members)(archive)
 
@@ -124,7 +141,7 @@ def members(archive: Unpacked) -> Iterator[Member]:
 class _TarHeader(tarfile.TarInfo):
     @classmethod
     def fromtarfile(cls, tar: tarfile.TarFile) -> Self:
-        """Left alone, tarfile takes a bad header for the end of the archive."""
+        """Raise ReadError for a bad header, which tarfile would take for the archive's end."""
         try:
             return super().fromtarfile(tar)
         except (tarfile.TruncatedHeaderError, tarfile.InvalidHeaderError) as error:  # type: ignore[attr-defined]
@@ -143,8 +160,11 @@ def _zip_members(archive: Unpacked) -> Iterator[Member]:
     with ExitStack() as stack:
         stream = archive.stream
         if archive.depth or not stream.seekable():  # a zip is read from its end
-            stream = cast(BufferedReader, stack.enter_context(TemporaryFile()))
-            shutil.copyfileobj(archive.stream, stream)
+            with writing_temporary_files():
+                copy = Path(stack.enter_context(TemporaryDirectory(prefix="yarnsm-")), "zip")
+                with copy.open("wb") as file:
+                    file.writelines(read_pieces(stream, 1 << 20))
+                stream = stack.enter_context(copy.open("rb"))
         zipped = stack.enter_context(zipfile.ZipFile(stream))
         if "[Content_Types].xml" in zipped.namelist():
             raise UnreadableError("it is an Office document; save a spreadsheet as CSV")

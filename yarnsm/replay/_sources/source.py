@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import hashlib
+from codecs import BOM_UTF8
 from collections.abc import Iterator
 from contextlib import ExitStack
 from io import BufferedReader
@@ -10,31 +11,42 @@ from pathlib import Path
 
 from attrs import define, field
 
-from yarnsm.replay._sources.errors import RefusedError
+from yarnsm.replay._sources.errors import RefusedFileError
 from yarnsm.replay._sources.packing import decompress
-from yarnsm.replay._sources.places import Local, Place
-from yarnsm.replay._sources.text import MAX_LINE, TOO_LONG, Cut, after_last_line, read_blocks
+from yarnsm.replay._sources.places import Place
+from yarnsm.replay._sources.text import (
+    MAX_LINE,
+    TOO_LONG,
+    Cut,
+    after_last_line,
+    check_chunk,
+    read_blocks,
+)
 
 SMALL_BLOCK = 64 << 10
 
 
 @define(eq=False)
 class Source:
+    """A text with a name."""
+
     name: str
     named: bool
     """Whether the caller asked for this very file, not for a folder or archive around it."""
 
     def blocks(self, size: int = SMALL_BLOCK, cut: Cut = after_last_line) -> Iterator[bytes]:
-        """The whole text, in blocks of whole lines."""
+        """Yield the whole text, in blocks of whole lines."""
         raise NotImplementedError
 
     def heads(self) -> Iterator[bytes]:
-        """Ever longer beginnings of the text, for as long as it may take to tell its kind."""
+        """Yield ever longer beginnings of the text, as many as it may take to tell its kind."""
         yield next(self.blocks(), b"")
 
 
 @define(eq=False)
 class File(Source):
+    """A text that can be read again, and by another process."""
+
     place: Place
     size: int
     verbatim: bool
@@ -44,19 +56,15 @@ class File(Source):
 
     @property
     def plain(self) -> bool:
-        """Whether it is verbatim and on this machine, where every process can open `path`."""
-        return self.verbatim and isinstance(self.place, Local)
+        """Return whether it is verbatim and on this machine, where any process can open `path`."""
+        return self.verbatim and self.place.is_local
 
     @property
     def path(self) -> Path:
-        assert isinstance(self.place, Local)
-        return self.place.path
+        return Path(self.place.path)
 
     def open(self) -> BufferedReader:
-        try:
-            return self.place.open()
-        except OSError as error:  # rotation may have taken it since it was found
-            raise RefusedError(str(error.strerror or error)) from error
+        return self.place.open()
 
     def blocks(self, size: int = SMALL_BLOCK, cut: Cut = after_last_line) -> Iterator[bytes]:
         with ExitStack() as stack:
@@ -69,22 +77,23 @@ class File(Source):
 
     def chunk(self, number: int, size: int, cut: Cut) -> bytes:
         """Return one chunk, which any process can read alone. Both ends move on to a `cut`."""
-        with self.open() as stream:
-            start, end = (self._boundary(stream, n * size, cut) for n in (number, number + 1))
-            stream.seek(start)
-            return stream.read(max(end - start, 0))
+        start, end = (self._boundary(n * size, cut) for n in (number, number + 1))
+        data = self.place.read(start, end) if start < end else b""
+        check_chunk(data)
+        return data if start else data.removeprefix(BOM_UTF8)
 
-    def _boundary(self, stream: BufferedReader, near: int, cut: Cut) -> int:
-        for offset in range(near, near + MAX_LINE, SMALL_BLOCK):
+    def _boundary(self, near: int, cut: Cut) -> int:
+        near += -near % SMALL_BLOCK  # with the same windows for all, boundaries never cross
+        for offset in range(near, near + MAX_LINE + 2 * SMALL_BLOCK, SMALL_BLOCK):
             if not offset or offset + SMALL_BLOCK >= self.size:
                 return offset and self.size
-            stream.seek(offset)
-            window = stream.read(SMALL_BLOCK)
+            window = self.place.read(offset, offset + SMALL_BLOCK)
             if place := cut(window) or window.rfind(b"\0") + 1:
                 return offset + place
-        raise RefusedError(TOO_LONG)
+        raise RefusedFileError(TOO_LONG)
 
     def digest(self, length: int) -> bytes:
+        """Return the SHA-256 of its first `length` bytes."""
         if (length := min(length, self.size)) not in self.digests:
             found = hashlib.sha256()
             with self.open() as stream:
