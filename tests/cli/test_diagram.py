@@ -107,7 +107,6 @@ def test_a_chart_of_ones_own(machine):
         ("app --view public --diff 2.7.3", "internal view only"),
         ("app --hide KIL", "Did you mean 'KILL'"),
         ("app --around NOWHERE", "Its states are NEW, "),
-        ("app --format png", "apt install graphviz"),
         ("app --chart nowhere:CHART", "can't load nowhere:CHART"),
         (f"node --chart {HELD}", "a chart of app, but none of node"),
         (f"--chart {HELD} --chart {HELD}", "one is drawn at a time"),
@@ -115,27 +114,17 @@ def test_a_chart_of_ones_own(machine):
     ],
 )
 def test_bad_use_names_its_cause_and_spares_the_output(tmp_path, arguments, cause):
-    (tmp_path / "old.svg").write_text("precious")
+    (tmp_path / "old.svg").write_text("<svg>precious</svg>")
     result = diagram(*arguments.split(), "-o", "old.svg")
     assert result.exit_code == 2
     assert cause in result.stderr
-    assert (tmp_path / "old.svg").read_text() == "precious"
+    assert (tmp_path / "old.svg").read_text() == "<svg>precious</svg>"
 
 
 def test_a_missing_folder_is_named():
     result = diagram("app", "-o", "nowhere/app.svg")
     assert result.exit_code == 2
-    assert "app.svg: No such file or directory" in result.stderr
-
-
-@pytest.mark.skipif(os.name != "posix", reason="needs a shell")
-def test_a_broken_graphviz_is_reported_and_spares_the_output(tmp_path):
-    (tmp_path / "dot").write_text("#!/bin/sh\necho half; echo no cairo >&2; exit 1\n")
-    (tmp_path / "dot").chmod(0o755)
-    (tmp_path / "old.png").write_text("precious")
-    result = diagram("app", "-o", "old.png")
-    assert (result.exit_code, result.stderr) == (2, "Error: Graphviz failed: no cairo\n")
-    assert (tmp_path / "old.png").read_text() == "precious"
+    assert "app.svg: there is no folder nowhere" in result.stderr
 
 
 @pytest.mark.skipif(os.name != "posix", reason="needs a pseudo-terminal")

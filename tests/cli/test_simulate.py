@@ -100,7 +100,7 @@ def test_the_log_does_not_overwrite_the_workload(workload):
         ("--scheduler nowhere:Fair", "can't load nowhere:Fair"),
         ("--scheduler os:sep", "give a scheduler's class"),
         ("--runs 2 --log run.jsonl", "a log holds one run"),
-        ("--log no/such/folder", "No such file"),
+        ("--log no/such/folder", "there is no folder"),
         ("--workload missing.log", "missing.log"),
         ("--workload -", "standard input"),
     ],

@@ -42,12 +42,24 @@ def _load_chart(reference: str) -> Chart[Any, Any] | StockChart:
         raise click.BadParameter(f"{place}{error}") from error
 
 
+def _load_charts(
+    ctx: click.Context, param: click.Parameter, references: tuple[str, ...]
+) -> list[Chart[Any, Any] | StockChart]:
+    ctx.meta[__name__] = references
+    return [_load_chart(each) for each in references]
+
+
+def chart_references() -> tuple[str, ...]:
+    """Return the running command's --chart arguments, as they were typed."""
+    return tuple(click.get_current_context().meta.get(__name__, ()))
+
+
 chart_option = click.option(
     "--chart",
     "charts",
     multiple=True,
     metavar="MODULE:NAME",
-    callback=lambda ctx, param, references: [_load_chart(each) for each in references],
+    callback=_load_charts,
     help="A lifecycle of your own: a Chart, a transitions Machine, a model, class or factory that "
     "gives one, or a JSON or YAML file. A derived chart stands in for its original.",
 )

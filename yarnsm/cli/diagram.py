@@ -10,8 +10,10 @@ from typing import Any
 import click
 
 from yarnsm import diagrams, releases
+from yarnsm._text import printable
 from yarnsm.cli._charts import chart_option
-from yarnsm.diagrams.drawing import Move, printable
+from yarnsm.cli._outputs import DIAGRAM, check_outputs, open_output
+from yarnsm.diagrams.drawing import Move
 from yarnsm.diagrams.fitting import best_fit, misfits
 from yarnsm.diagrams.subject import VIEWS, Drawable, select
 from yarnsm.errors import YarnsmError
@@ -49,7 +51,7 @@ Either name works. Try: yarnsm diagram app -o app.svg"""
     "--format",
     "kind",
     type=click.Choice(diagrams.FORMATS, case_sensitive=False),
-    help="By default that of FILE's suffix, else Mermaid. Only PNG needs Graphviz.",
+    help="By default that of FILE's suffix, else Mermaid.",
 )
 @click.option(
     "-o",
@@ -103,6 +105,7 @@ def command(
             raise click.UsageError(f"name a MACHINE to draw: {', '.join(releases.MACHINES)}")
         click.echo(_MACHINE_LIST)
         return
+    check_outputs([(str(output), DIAGRAM)], logs)
     kind = kind or _format_for(output)
     if kind == "png" and to_stdout and sys.stdout.isatty():
         raise click.UsageError("PNG is not for a terminal; add -o FILE or redirect the output")
@@ -133,7 +136,8 @@ def command(
     if to_stdout:
         click.echo(content, nl=False)
     else:
-        output.write_bytes(content)
+        with open_output(str(output), "wb") as file:
+            file.write(content)
 
 
 def _fit(

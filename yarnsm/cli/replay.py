@@ -4,10 +4,8 @@ from __future__ import annotations
 
 import re
 import sys
-from collections.abc import Iterable
 from datetime import datetime, timedelta
 from io import BytesIO
-from pathlib import Path
 from tempfile import TemporaryFile
 from typing import TYPE_CHECKING, Any, NoReturn
 
@@ -15,6 +13,7 @@ import click
 from attrs import evolve, fields_dict
 
 from yarnsm.cli._logs import long_run, reading_options, show
+from yarnsm.cli._outputs import CSV, JSONL, PAGE, check_outputs, open_output
 from yarnsm.errors import YarnsmError
 from yarnsm.replay import Finding, Result
 from yarnsm.replay.export import Spool, write_csv, write_jsonl
@@ -87,7 +86,7 @@ def command(
     filters = {name: chosen.pop(name) for name in fields_dict(Selection)}
     options = Options(selection=Selection(**filters), **chosen)
     outputs = [name for name in (html, csv, jsonl) if name]
-    _check_outputs(outputs + ["-"] * json_wanted, paths)
+    check_outputs([(html, PAGE), (csv, CSV), (jsonl, JSONL)], paths, stdout_taken=json_wanted)
     if spark is not None or parquet is not None:
         result = _on_spark(spark, paths, options, parquet, outputs)
         _finish(result, set(), options, json_wanted=json_wanted, strict=strict, aside=False)
@@ -111,14 +110,13 @@ def command(
             )
             ledger = read_logs(paths, options)
             result = ledger.result()
-        _check_outputs(outputs, [entry.file for entry in result.inputs if not entry.skipped])
         for name, write in ((csv, write_csv), (jsonl, write_jsonl)):
             if name:
-                with click.open_file(name, "w", encoding="utf-8") as file:
+                with open_output(name) as file:
                     write(filter(ledger.verdict().exports, spool), file)
     if html and page:
         text = page.html(ledger, result)
-        with click.open_file(html, "w", encoding="utf-8") as file:
+        with open_output(html) as file:
             file.write(text)
     _finish(
         result, shown, options, ledger.noun, json_wanted=json_wanted, strict=strict, aside=aside
@@ -163,14 +161,3 @@ def _new_page() -> Page:
     from yarnsm.replay.page import Page  # it brings the diagrams with it
 
     return Page()
-
-
-def _check_outputs(names: list[str], inputs: Iterable[str]) -> None:
-    """Refuse before the work is done, and before anything is lost."""
-    if len({name == "-" or Path(name).resolve() for name in names}) < len(names):
-        raise YarnsmError("two outputs would go to the same place")
-    for path in (Path(name) for name in names if name != "-"):
-        if not path.parent.is_dir():
-            raise YarnsmError(f"{path}: there is no folder {path.parent}")
-        if path.exists() and any(Path(file).is_file() and path.samefile(file) for file in inputs):
-            raise YarnsmError(f"{path} is one of the logs; write to another file")

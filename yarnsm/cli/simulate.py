@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 import sys
+from contextlib import nullcontext
 from typing import Any
 
 import click
 
 from yarnsm._cores import usable_cores
 from yarnsm.cli._charts import chart_option, load_object
+from yarnsm.cli._outputs import EVENT_LOG, check_outputs, staged
 from yarnsm.replay.printable import printable
 from yarnsm.simulation import read_workload, simulate
 from yarnsm.simulation.faults.kinds import Fault
@@ -94,15 +96,19 @@ def command(
     The same arguments give the same output. Exits with 1 if an invariant is broken, and then
     shows the seed and a short trace.
     """
+    log = options.pop("log")
+    check_outputs([(log, EVENT_LOG)], paths)
     work = read_workload(*paths) if paths else None
     for note in work.notes if work else ():
         click.echo(f"note: {printable(note)}", err=True)
-    result = simulate(
-        work=work,
-        settings={"heartbeat_interval": heartbeat},
-        processes=jobs or usable_cores(),
-        **options,
-    )
+    with staged(log) if log else nullcontext() as draft:
+        result = simulate(
+            work=work,
+            settings={"heartbeat_interval": heartbeat},
+            processes=jobs or usable_cores(),
+            log=draft,
+            **options,
+        )
     coverage |= len(result.seeds) > 1 and not result.failure
     for line in as_text(result, coverage=coverage):
         click.echo(printable(line))
