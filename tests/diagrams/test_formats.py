@@ -95,18 +95,11 @@ def test_svg_is_white_and_safe_to_embed_twice():
 @pytest.mark.parametrize(
     "chart", ["nm-container", AWKWARD, WASHER], ids=["frames", "awkward", "nested"]
 )
-def test_png_is_the_svg_at_twice_the_size(graphviz, chart):
+def test_png_is_the_svg_at_twice_the_size(chart):
     png, root = render(chart, "png"), Picture(render(chart, "svg")).root
     assert png.startswith(b"\x89PNG")
     size = [2 * float(root.get(side)) for side in ("width", "height")]
     assert list(struct.unpack(">II", png[16:24])) == pytest.approx(size, abs=4)
-
-
-def test_only_png_needs_graphviz(monkeypatch):
-    monkeypatch.setenv("PATH", "")
-    assert "HELD" in Picture(render(HELD, "svg", diff="2.7.3")).states
-    with pytest.raises(YarnsmError, match="apt install graphviz"):
-        render("app", "png")
 
 
 def test_json_is_the_reference_tables_shape(shared):

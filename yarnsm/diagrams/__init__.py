@@ -61,7 +61,7 @@ def render(
     hide: Iterable[str] = (),
     around: str | None = None,
 ) -> str | bytes:
-    """Draw a lifecycle. The result is text, or for PNG, which needs Graphviz, bytes.
+    """Draw a lifecycle. The result is text, or for PNG bytes.
 
     `chart` is a YARN machine's name, a `Chart`, a `Table`, or a stock `transitions` machine: the
     Machine, a model, a class, a factory, or markup as a dict or the `Path` of a JSON or YAML file.
