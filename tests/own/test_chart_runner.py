@@ -1,14 +1,17 @@
 import asyncio
+from datetime import datetime
+from decimal import Decimal
 from pathlib import Path
+from typing import Any
 
 import pytest
-from attrs import evolve
+from attrs import evolve, frozen
 
-from tests.own.orders import CHART, Expire, Pay, S, Ship
+from tests.own.orders import CHART, Expire, OrderEvent, Pay, S, Ship
 from yarnsm import ChartRunner, InvalidEventError, RefusedError, YarnsmError, app
 from yarnsm.diagrams import render
 from yarnsm.hosting import VirtualClock
-from yarnsm.machine import ChartError, after
+from yarnsm.machine import ChartError, after, on
 from yarnsm.replay import explain, replay
 
 
@@ -119,3 +122,71 @@ def test_a_stream_keeps_the_timers_firing():
         return await anext(stream)
 
     assert str(asyncio.run(first_move())) == "a: PLACED -> FAILED on EXPIRE"
+
+
+def noting(kind, expected=None):
+    """Return an event with a field of this type, and a chart whose guard compares that field."""
+
+    @frozen
+    class Note(OrderEvent):
+        value: kind
+
+    def same(order, event, view):
+        return event.value == expected
+
+    rows = {S.PLACED: [on(Note, when=same, to=S.PAID), on(Note)]}
+    return Note, evolve(CHART, events=[Note], rows=rows, timeouts={})
+
+
+@frozen
+class Part:
+    parts: "list[Part]"
+
+
+@pytest.mark.parametrize(
+    ("kind", "value"),
+    [
+        (list[str], ["a"]),
+        (tuple[list[int], ...], ([1], [])),
+        (dict[int, bytes] | None, {1: b"x"}),
+        (S, S.PAID),
+        (Part, Part([Part([])])),
+        (Any, {"a": [1.5]}),
+    ],
+)
+def test_a_field_comes_back_equal_from_the_log(kind, value):
+    event, chart = noting(kind, value)
+    orders = ChartRunner(chart, log="log")
+    order = orders.add("a")
+    orders.send(event("a", value))
+    assert (order.state, replay("log", charts=[chart]).findings) == ("PAID", ())
+
+
+@pytest.mark.parametrize(
+    "kind", [datetime, list[Decimal], set[str], tuple[int, int], int | str, "Missing"]
+)
+def test_a_type_that_no_log_can_hold_is_refused_at_once_if_there_is_a_log(kind):
+    _, chart = noting(kind)
+    ChartRunner(chart)
+    with pytest.raises(ChartError, match="chart 'order' can't be logged: Note"):
+        ChartRunner(chart, log="log")
+    assert not Path("log").exists()
+
+
+@pytest.mark.parametrize(
+    ("kind", "value"),
+    [(list[int], (1,)), (Any, {1: 2}), (Any, {(1,): 2}), (Any, Decimal(1))],
+)
+def test_a_value_that_would_come_back_changed_is_refused_and_changes_nothing(kind, value):
+    event, chart = noting(kind, value)
+    orders = ChartRunner(chart, log="log")
+    order, before = orders.add("a"), Path("log").read_text()
+    with pytest.raises(RefusedError, match="the log can't hold this: Note"):
+        orders.send(event("a", value))
+    with pytest.raises(RefusedError, match=r"the log can't hold this: Add\.fields"):
+        orders.add("b", price=(1, 2))
+    assert (order.state, list(orders.entities), Path("log").read_text()) == (
+        "PLACED",
+        ["a"],
+        before,
+    )

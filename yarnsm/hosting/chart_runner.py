@@ -13,9 +13,11 @@ from yarnsm.hosting.logfile import LogTarget, open_log
 from yarnsm.hosting.waiting import Transitions
 from yarnsm.lifecycles import CHARTS
 from yarnsm.lifecycles.context import require
+from yarnsm.lifecycles.inputs import Input, RefusedError
 from yarnsm.machine import Chart, ChartError, Event, Outcome
 from yarnsm.machine.choices import Choices
 from yarnsm.machine.model import EntityT
+from yarnsm.records import RecordError, plain
 
 
 class ChartRunner(Generic[EntityT]):
@@ -39,6 +41,14 @@ class ChartRunner(Generic[EntityT]):
                 f"{chart.name} is one of YARN's machines; give a chart of your own another name, "
                 "or run a derived one in a MemoryHost or a ResourceManager"
             )
+        self._logged = log is not None
+        for event in chart.events if self._logged else ():
+            try:
+                plain.check_loadable(event)
+            except RecordError as error:
+                raise ChartError(
+                    f"chart {chart.name!r} can't be logged: {error.within(event.__name__)}"
+                ) from None
         self.chart = chart
         self._driver = Driver(
             None,
@@ -59,19 +69,19 @@ class ChartRunner(Generic[EntityT]):
         if type(id) not in (str, int):
             raise TypeError(f"an id is a str or an int, not a {type(id).__name__}")
         with self._driver.call():
-            self._driver.send(Add(self.chart.name, id, fields))
+            self._send(Add(self.chart.name, id, fields))
             return self.entities.get(id)  # type: ignore[return-value]  # else the call raises
 
     def remove(self, id: str | int) -> None:
         """Forget an entity, so that its id may be used again."""
         with self._driver.call():
-            self._driver.send(Remove(self.chart.name, id))
+            self._send(Remove(self.chart.name, id))
 
     def send(self, event: Event[EntityT]) -> Outcome | None:
         """Send an event, and return whether it was handled or ignored. An invalid one raises."""
         check_input(event)
         with self._driver.call():
-            return self._driver.send(event)
+            return self._send(event)
 
     def would_take(self, id: str | int) -> Choices:
         """Return the events that would do something now, each with the state that would follow."""
@@ -95,3 +105,13 @@ class ChartRunner(Generic[EntityT]):
     def __contains__(self, id: object) -> bool:
         """Return whether an entity has this id."""
         return id in self.entities
+
+    def _send(self, input: Input) -> Outcome | None:
+        if self._logged and type(input) in (Add, Remove, *self.chart.events):
+            try:
+                plain.check_round_trip(input)
+            except RecordError as error:
+                raise RefusedError(
+                    f"the log can't hold this: {error.within(type(input).__name__)}"
+                ) from None
+        return self._driver.send(input)

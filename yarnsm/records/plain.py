@@ -6,6 +6,7 @@ Ids are written as text, enums by name and bytes as base64. A field at its defau
 from __future__ import annotations
 
 import base64
+import json
 from collections.abc import Mapping
 from enum import Enum
 from typing import Any, TypeVar
@@ -56,6 +57,40 @@ def load_fields(cls: type[T], data: object) -> T:
         raise error.within(cls.__name__) from None
 
 
+def check_loadable(shape: Shape, outer: tuple[type, ...] = ()) -> None:
+    """Raise a RecordError if this type, or one inside it, can't be loaded."""
+    if isinstance(shape, ListOf):
+        check_loadable(shape.item, outer)
+    elif isinstance(shape, MapOf):
+        check_loadable(shape.key, outer)
+        check_loadable(shape.value, outer)
+    elif shape in (Any, *outer) or issubclass(shape, WrittenAsText | Enum) or is_message(shape):
+        return
+    elif attrs.has(shape):
+        try:
+            fields = fields_of(shape)
+        except (TypeError, NameError, KeyError) as error:
+            raise RecordError(f"its annotations can't be used: {error}") from None
+        for field in fields:
+            try:
+                check_loadable(field.shape, (*outer, shape))
+            except RecordError as error:
+                raise error.within(field.name) from None
+    elif shape not in (str, int, float, bool, bytes, list, dict):
+        raise RecordError(f"a {shape.__name__} is neither a JSON value nor an attrs class")
+
+
+def check_round_trip(value: Any) -> None:
+    """Raise a RecordError unless each field comes back equal from JSON."""
+    try:
+        back = _load_fields(type(value), json.loads(json.dumps(dump_fields(value))))
+    except TypeError as error:  # a key that JSON can't hold, or a field that is no argument
+        raise RecordError(str(error)) from None
+    for field in fields_of(type(value)):
+        if (loaded := getattr(back, field.name)) != (given := getattr(value, field.name)):
+            raise RecordError(f"{given!r:.60} would come back as {loaded!r:.60}", field.name)
+
+
 def _load_fields(cls: type[T], data: object) -> T:
     if not isinstance(data, Mapping):
         raise _mismatch("an object", data)
@@ -86,7 +121,7 @@ def _load(shape: Shape, data: Any) -> Any:
         return data
     if isinstance(shape, ListOf):
         items = enumerate(_expect(data, list, "a list"))
-        return tuple(_load_at(f"[{index}]", shape.item, item) for index, item in items)
+        return shape.made_as(_load_at(f"[{index}]", shape.item, item) for index, item in items)
     if isinstance(shape, MapOf):
         pairs = _expect(data, Mapping, "an object").items()
         return {_load_key(shape.key, k): _load_at(f"[{k!r}]", shape.value, v) for k, v in pairs}

@@ -36,6 +36,7 @@ class WrittenAsText:
 
 class ListOf(NamedTuple):
     item: Shape
+    made_as: type = tuple
 
 
 class MapOf(NamedTuple):
@@ -83,7 +84,7 @@ def shape_of(hint: Any) -> tuple[Shape, bool]:
     if origin in (types.UnionType, typing.Union) and arguments[1:] == (types.NoneType,):
         return shape_of(arguments[0])[0], True
     if origin in (Sequence, list) or (origin is tuple and arguments[1:] == (...,)):
-        return ListOf(shape_of(arguments[0])[0]), False
+        return ListOf(shape_of(arguments[0])[0], list if origin is list else tuple), False
     if origin in (Mapping, dict):
         return MapOf(shape_of(arguments[0])[0], shape_of(arguments[1])[0]), False
     if origin is None and isinstance(hint, type):
