@@ -18,7 +18,17 @@ from yarnsm.lifecycles.context import Context
 from yarnsm.lifecycles.effects import Effect
 from yarnsm.lifecycles.inputs import Creation, Input, RefusedError, UnknownEntityError, Update
 from yarnsm.lifecycles.settings import Settings
-from yarnsm.machine import ArcKind, Chart, ChartError, Entity, Event, Outcome, State, Step
+from yarnsm.machine import (
+    ArcKind,
+    Chart,
+    ChartError,
+    Entity,
+    Event,
+    Outcome,
+    State,
+    Step,
+    stranding,
+)
 from yarnsm.machine.choices import Choices, choices
 
 ObserverT = TypeVar("ObserverT", bound=Observer)
@@ -54,6 +64,9 @@ class Engine:
         self.charts = MappingProxyType({**CHARTS, **{chart.name: chart for chart in charts}})
         if strays := [name for name, chart in self.charts.items() if not isinstance(chart, Chart)]:
             raise ChartError(f"an engine runs a yarnsm Chart, and {strays[0]} is not one")
+        for name, chart in self.charts.items():
+            if name in CHARTS or chart.rules:  # in other charts any final state is an ending
+                stranding.require(chart, stranding.dead_ends)
         self._strict = on_invalid == "raise"
         self._history = history
         self._log = None if log is None else EventLogWriter(log, self.settings, self.charts)

@@ -162,9 +162,8 @@ class Chart(Generic[EntityT, StateT]):
             timeouts={**self.timeouts, **timeouts},
             base=base,
         )
-        for rule in (stranding.can_end, *self.rules):
-            if problems := list(rule(derived, base)):
-                raise ChartError(f"chart {self.name!r} can strand an entity: {'; '.join(problems)}")
+        unfinished = any(stranding.dead_ends(derived, base))
+        stranding.require(derived, stranding.can_end, *(() if unfinished else self.rules))
         return derived
 
     def to_machine(self, model: object = None, **options: Any) -> dispatch.StockMachine:

@@ -9,7 +9,9 @@ from collections.abc import Callable, Collection, Iterator
 from typing import TYPE_CHECKING, Any
 
 from yarnsm.machine.model import Event, State
+from yarnsm.machine.rows import Row
 from yarnsm.machine.table import ArcKind
+from yarnsm.machine.validation import ChartError
 
 if TYPE_CHECKING:
     from yarnsm.machine.chart import Chart
@@ -17,17 +19,49 @@ if TYPE_CHECKING:
 Rule = Callable[["Chart[Any, Any]", "Chart[Any, Any]"], Iterator[str]]
 
 
+def require(chart: Chart[Any, Any], *rules: Rule) -> None:
+    """Raise a ChartError if a derived chart breaks one of these rules."""
+    for rule in rules:
+        if chart.base and (problems := list(rule(chart, chart.base))):
+            raise ChartError(f"chart {chart.name!r} can strand an entity: {'; '.join(problems)}")
+
+
 def can_end(chart: Chart[Any, Any], base: Chart[Any, Any]) -> Iterator[str]:
     """Require that a final state can be reached from every state, as it could before."""
-    shown_at_end = {base.shows(state) for state in base.endings}
-    new_endings = {s for s in chart.endings - {*base.states} if chart.shows(s) in shown_at_end}
+    endings = base.endings | chart.endings.difference(base.states)
     for state in chart.states if base.endings else ():
         could_end = state not in base.states or base.reached([state]) & base.endings
-        can = chart.reached([state]) & (base.endings | new_endings)
+        can = chart.reached([state]) & endings
         if could_end and not can and state in chart.reached([chart.initial]):
-            shown = chart.shows(state)
-            hint = f", and it shows as {shown}, which is no ending" * (state not in base.states)
-            yield f"no row leads from {state} to an ending{hint if shown else ''}"
+            yield f"no row leads from {state} to an ending"
+
+
+def dead_ends(chart: Chart[Any, Any], base: Chart[Any, Any]) -> Iterator[str]:
+    """Require that a new final state shows as an ending, unless it comes after one.
+
+    A later `derive` may yet give it rows, so this is checked when the chart is run.
+    """
+    shown_at_end = {base.shows(state) for state in base.endings} - {None}
+    live = chart.reached([chart.initial], lambda row: row.target not in base.endings)
+    for state in _new_endings(chart, base) if base.endings else ():
+        if state in live and (shown := chart.shows(state)) not in shown_at_end:
+            yield f"no row leads from {state} to an ending, and it shows as {shown or 'before'}"
+
+
+def acts_before_ending(chart: Chart[Any, Any], base: Chart[Any, Any]) -> Iterator[str]:
+    """Require an action on the way to a new final state, to tell those who wait for the end."""
+    ends_silently = {
+        state
+        for state, rows in base.rows.items()
+        if any(row.target in base.endings and row.action is None for row in rows)
+    }
+    silent = chart.reached(
+        {*base.states} - base.endings - ends_silently,
+        lambda row: row.action is None and row.target not in base.states,
+    )
+    for state in _new_endings(chart, base):
+        if state in silent:
+            yield f"{state} is an ending reached with no action, so no other machine hears of it"
 
 
 def waits_for(state: State, event: type[Event[Any]]) -> Rule:
@@ -38,12 +72,24 @@ def waits_for(state: State, event: type[Event[Any]]) -> Rule:
             return
         if not any(row.target not in (None, state) for row in chart.rows_for(state, event)):
             yield f"{state} waits for {event.name}, which no longer leads out of it"
-        for source, rows in chart.rows.items():
-            for row in rows:
-                enters = row.kind is ArcKind.HANDLED and row.target is state is not source
-                # A new state that waits for the same may come between the asking and this one.
-                if enters and row.action is None and chart.shows(source) is not None:
-                    yield f"{source} leads to {state} with no action, so {event.name} never comes"
+        asking = own_actions(chart, base) | {
+            row.action for _, row in _rows(base) if row.target is state and row.action
+        }
+        # A new state may come between the asking and this one, if it takes the answer too.
+        deaf = [s for s in chart.states if s not in base.states and not _handles(chart, s, event)]
+        answered = [
+            row.target or source
+            for source, row in _rows(chart)
+            if event in row.events and row.action not in asking
+        ]
+        unasked = chart.reached(
+            {*base.states, *deaf, *answered} - {state},
+            lambda row: row.action not in asking and row.target is not state,
+        )
+        for source, row in _rows(chart):
+            enters = row.kind is ArcKind.HANDLED and row.target is state
+            if enters and source in unasked and row.action not in asking:
+                yield f"{source} leads to {state} with no action that asks for {event.name}"
 
     return rule
 
@@ -66,11 +112,28 @@ def losing(
     matters = {s for s in base.states if any(row.target for row in base.rows_for(s, event))}
     shown = {base.shows(state) for state in matters} - {None}
     for state in (each for each in chart.states if each in among):
-        handled = any(row.kind is ArcKind.HANDLED for row in chart.rows_for(state, event))
         was_needed = state in matters or state not in base.states
         if (
             was_needed
-            and not handled
+            and not _handles(chart, state, event)
             and (chart.shows(state) in shown or chart.reached([state]) & matters)
         ):
             yield state
+
+
+def own_actions(chart: Chart[Any, Any], base: Chart[Any, Any]) -> set[object]:
+    """Return the actions that the base lacks. No rule can see inside them, so each trusts them."""
+    known = {row.action for _, row in _rows(base)}
+    return {row.action for _, row in _rows(chart) if row.action and row.action not in known}
+
+
+def _rows(chart: Chart[Any, Any]) -> Iterator[tuple[State, Row[Any, Any]]]:
+    return ((state, row) for state, rows in chart.rows.items() for row in rows)
+
+
+def _handles(chart: Chart[Any, Any], state: State, event: type[Event[Any]]) -> bool:
+    return any(row.kind is ArcKind.HANDLED for row in chart.rows_for(state, event))
+
+
+def _new_endings(chart: Chart[Any, Any], base: Chart[Any, Any]) -> list[State]:
+    return [state for state in chart.states if state in chart.endings and state not in base.states]

@@ -8,7 +8,8 @@ import pytest
 from attrs import evolve
 
 from tests.hosting.rm.rig import Master, Rig
-from yarnsm import MemoryHost, app, attempt, container, effects, node
+from tests.own import orders
+from yarnsm import ChartRunner, MemoryHost, app, attempt, container, effects, node
 from yarnsm import protocol as p
 from yarnsm import records as r
 from yarnsm.hosting import MemoryStore, SQLiteStore, VirtualClock
@@ -180,9 +181,10 @@ def test_attempts_containers_and_nodes_keep_theirs_too(restart):
     assert (rig.rm.report(master.app_id).state, entities[0].host) == ("RUNNING", "again")
 
 
-def test_a_derived_final_state_is_an_ending_before_and_after_a_restart(restart):
+@pytest.mark.parametrize("shown", [SHOWN.KILLED, None])
+def test_a_derived_final_state_is_an_ending_before_and_after_a_restart(restart, shown):
     chart = app.CHART.derive(
-        states={X.ARCHIVED: SHOWN.KILLED}, events=[Hold], rows={A.KILLED: [on(Hold, to=X.ARCHIVED)]}
+        states={X.ARCHIVED: shown}, events=[Hold], rows={A.KILLED: [on(Hold, to=X.ARCHIVED)]}
     )
     rm = restart(chart).rm
     rm.client.force_kill_application(p.KillApplicationRequest(id := rm.submit("job")))
@@ -191,6 +193,7 @@ def test_a_derived_final_state_is_an_ending_before_and_after_a_restart(restart):
     for each in rm, restart(chart).rm:
         job = each.engine.apps[id]
         assert (job.state, job.ended, job.final_status) == ("ARCHIVED", True, "KILLED")
+        assert job.public_state == "KILLED"
 
 
 def test_without_its_chart_an_application_goes_on_with_a_warning(restart, caplog):
@@ -221,12 +224,39 @@ def test_store_version_2_is_read_whole(tmp_path):
 TO_HELD = {A.RUNNING: [on(Hold, to=X.HELD)]}
 BEFORE_ATTEMPT = {A.SUBMITTED: [on(app.AppAccepted, to=X.HELD)]}
 KILL = app.CHART.rows_for(A.RUNNING, app.Kill)
+NOTE = app.CHART.rows_for(A.RUNNING, app.NodeUpdate)[0].action
+
+
+def draining(first, second, *, hears=True):
+    """Put HELD between a kill and KILLING, with these actions on the way in and out."""
+    rows = app.CHART.rows[A.KILLING if hears else A.RUNNING]
+    return held_app(
+        {
+            A.RUNNING: [on(app.Kill, to=X.HELD, do=first)],
+            X.HELD: [on(Release, to=A.KILLING, do=second), *rows],
+        },
+        None,
+    )
+
+
+def cut_short(machine, event, like):
+    states = {X.HELD: machine.CHART.shows(machine.State[like])}
+    rows = {machine.State.RUNNING: [on(event, to=X.HELD)]}
+    return machine.CHART.derive(states=states, events=[event], rows=rows)
 
 
 @pytest.mark.parametrize(
     ("derive", "words"),
     [
-        (lambda: held_app(TO_HELD), "no row leads from HELD to an ending"),
+        (lambda: MemoryHost(charts=[held_app(TO_HELD)]), "no row leads from HELD to an ending"),
+        (lambda: MemoryHost(charts=[held_app(TO_HELD, None)]), "no row leads from HELD"),
+        (lambda: draining(None, None), "HELD leads to KILLING with no action"),
+        (lambda: draining(None, NOTE), "HELD leads to KILLING with no action"),
+        (lambda: draining(KILL[0].action, None, hears=False), "HELD leads to KILLING with no"),
+        (lambda: held_app(TO_HELD, SHOWN.KILLED), "HELD is an ending that would leave the attempt"),
+        (lambda: held_app({A.RUNNING: [on(Hold, to=A.KILLED)]}), "KILLED is an ending that would"),
+        (lambda: cut_short(attempt, HoldAttempt, "KILLED"), "HELD is an ending reached with no"),
+        (lambda: cut_short(container, HoldContainer, "KILLED"), "HELD is an ending reached with"),
         (lambda: held_app({**TO_HELD, X.HELD: KILL}), "HELD does not handle ATTEMPT_FAILED"),
         (lambda: held_app({**BEFORE_ATTEMPT, X.HELD: KILL}), "HELD leads to KILLING"),
         (lambda: app.CHART.derive(remove={A.KILLING: [app.AttemptKilled]}), "KILLING waits for"),
@@ -256,3 +286,29 @@ def test_a_kill_ends_an_application_whose_row_started_no_attempt():
     host.send(Release(job.id))
     host.send(app.Kill(job.id))
     assert job.state == "KILLED"
+
+
+@pytest.mark.parametrize(
+    "derive",
+    [
+        lambda: draining(KILL[0].action, None),
+        lambda: held_app(TO_HELD).derive(rows={X.HELD: app.CHART.rows[A.RUNNING]}),
+    ],
+    ids=["the kill is asked for on the way in", "two steps"],
+)
+def test_a_harmless_chart_is_accepted_and_a_kill_ends_it(derive):
+    host = MemoryHost(charts=[derive()])
+    job = host.submit("job")
+    host.send(container.Launched(host.allocate(job, host.add_node()).id))
+    host.send(attempt.Registered(job.current_attempt.id))
+    host.send(app.Kill(job.id))
+    assert (job.state, job.current_attempt.state) == ("KILLED", "KILLED")
+
+
+@pytest.mark.parametrize("shown", [None, orders.S.PLACED, orders.S.FAILED])
+def test_in_a_chart_of_ones_own_any_final_state_is_an_ending(shown):
+    rows = {orders.S.PLACED: [on(orders.Ship, to=X.ARCHIVED)]}
+    runner = ChartRunner(orders.CHART.derive(states={X.ARCHIVED: shown}, rows=rows))
+    order = runner.add("a")
+    runner.send(orders.Ship("a"))
+    assert (order.state, order.ended) == ("ARCHIVED", True)
