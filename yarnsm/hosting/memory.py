@@ -3,18 +3,18 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Collection, Iterable
+from contextlib import suppress
 from typing import Any, Literal, Unpack
-
-from attrs import define
 
 from yarnsm.hosting.arguments import SubmissionFields, check_input, submission_context
 from yarnsm.hosting.caps import warn_of_attempts
+from yarnsm.hosting.clock import VirtualClock
 from yarnsm.hosting.driver import Driver
 from yarnsm.hosting.logfile import LogTarget, open_log
 from yarnsm.lifecycles import app, container, nm_app, nm_container, node
 from yarnsm.lifecycles.effects import Effect, Request
-from yarnsm.lifecycles.inputs import Input, RefusedError
+from yarnsm.lifecycles.inputs import Input, RefusedError, UnknownEntityError
 from yarnsm.lifecycles.settings import Settings
 from yarnsm.machine import Chart
 from yarnsm.records import (
@@ -46,10 +46,9 @@ class MemoryHost:
         hold: Collection[type[Request]] = (),
         now: int = 1_700_000_000_000,
     ) -> None:
-        self._clock = _SetClock(now)
-        self._driver = driver = Driver(
+        self._driver = _UntimedDriver(
             settings,
-            self._clock,
+            VirtualClock(),
             charts,
             open_log(log),
             {},
@@ -57,19 +56,28 @@ class MemoryHost:
             on_invalid=on_invalid,
             history=32,
         )
-        self.engine, self.held = driver.engine, driver.held
-        self._started = now
+        self.engine = self._driver.engine
+        self.now = self._started = now
         self._applications = 0
         self._containers: Counter[ApplicationAttemptId] = Counter()
 
     @property
     def now(self) -> int:
         """The time, in milliseconds since 1970. `advance` moves it."""
-        return self._driver.now if self._driver.depth else self._clock.time
+        return self._driver.now
 
     @now.setter
     def now(self, time: int) -> None:
-        self._clock.time = time
+        self._driver.now = self._driver.monotonic = time
+
+    @property
+    def held(self) -> list[Request]:
+        """The effects that were not answered, oldest first."""
+        return self._driver.held
+
+    @held.setter
+    def held(self, requests: list[Request]) -> None:
+        self._driver.held = requests
 
     @property
     def hold(self) -> set[type[Request]]:
@@ -129,31 +137,26 @@ class MemoryHost:
     def send(self, input: Input) -> list[Effect]:
         """Send one input, answer all that follows, and return every effect along the way."""
         check_input(input)
-        return self._collect(lambda: self._driver.send(input))
+        effects: list[Effect] = []
+        if not self._driver.depth:  # an observer's effects go to the outer call
+            self._driver.emitted = effects
+        with self._driver.call():
+            self._driver.send(input)
+        return effects
 
     def advance(self, milliseconds: int) -> list[Effect]:
         """Let time pass, and fire the timers that come due."""
         if milliseconds < 0:
             raise ValueError("time only goes forward")
-        self._clock.time += milliseconds
-        return self._collect(lambda: None)
-
-    def _collect(self, work: Callable[[], object]) -> list[Effect]:
-        if self._driver.depth:  # from an observer; the outer call returns the effects
-            work()
-            return []
-        effects: list[Effect] = []
-        self._driver.emitted = effects
-        with self._driver.call():
-            work()
+        until, effects = self.now + milliseconds, []
+        while fired := self._driver.timers.pop_due(until):
+            self.now, timer = fired
+            with suppress(UnknownEntityError):
+                effects += self.send(timer.then)
+        self.now = until
         return effects
 
 
-@define
-class _SetClock:
-    time: int
-
-    def now(self) -> int:
-        return self.time
-
-    monotonic = now
+class _UntimedDriver(Driver):
+    def begin(self) -> None:
+        """Leave the time and the timers to `advance`."""
