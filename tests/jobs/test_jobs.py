@@ -310,3 +310,25 @@ def test_a_jobs_state_is_always_the_one_that_the_tables_give(seed, clock):
             assert job.report().state == job.state
             live = [run for run in job.runs if run.status().state == "C_RUNNING"]
             assert live == jobs.running()
+
+
+@pytest.mark.parametrize(
+    "walk",
+    [
+        lambda jobs: jobs.values(),
+        lambda jobs: (job for _, job in jobs.items()),
+        lambda jobs: (jobs[id] for id in jobs),
+    ],
+    ids=["values", "items", "ids"],
+)
+def test_a_walk_passes_over_the_jobs_that_retention_drops_meanwhile(path, walk):
+    with Jobs(path, keep=2) as jobs:
+        for id in "abcde":
+            jobs.submit(id)
+        jobs.kill("c")
+        jobs.kill("d")
+        seen = []
+        for job in walk(jobs):
+            jobs.kill(job.id)
+            seen.append(job.id)
+        assert (seen, len(jobs.values()), dict(jobs.items())["e"]) == (list("abe"), 2, jobs["e"])

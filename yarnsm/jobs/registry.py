@@ -103,7 +103,7 @@ class Registry:
             job, end = entry.facts.submission, entry.facts.runs[run - 1].end
             if end is None:
                 self.take(entry, EndRun(job.id, job.job, run, outcome, exit_code, diagnostics))
-            elif end.outcome in _NEEDS_STOPPING and self._is_stored(entry):
+            elif end.outcome in _NEEDS_STOPPING and self.is_stored(entry):
                 with self.store.transaction():
                     self.store.set_stopping(entry, run, False)
                     self._prune()
@@ -125,9 +125,12 @@ class Registry:
             for entry in self.live.values():
                 _wake(entry, StoppedError("these Jobs were closed"))
 
-    def _is_stored(self, entry: Entry) -> bool:
-        """Return whether the job is still stored: retention may have given its id to another."""
-        found = self.find(entry.facts.submission.job)
+    def is_stored(self, entry: Entry) -> bool:
+        """Return whether retention has kept the job. It may have given its id to another."""
+        if not entry.ended or self._closed or (self._keep, self._keep_for) == (None, None):
+            return True
+        with self.lock:
+            found = self.find(entry.facts.submission.job)
         return found is not None and found.calls[0] == entry.calls[0]
 
     def _load(self) -> None:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import json
 import os
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, ItemsView, Iterator, Mapping, Sequence, ValuesView
 from concurrent.futures import Future
 from contextlib import contextmanager, suppress
 from typing import Any, Self
@@ -143,6 +143,14 @@ class Jobs(Mapping[str, Job]):
             raise JobError(f"no state is named {strays[0]!r}; use {names}")
         return self._in_state(set(states or YarnApplicationState))
 
+    def values(self) -> ValuesView[Job]:
+        """Return a view of all stored jobs, oldest first."""
+        return _Values(self)
+
+    def items(self) -> ItemsView[str, Job]:
+        """Return a view of all stored jobs with their ids, oldest first."""
+        return _Items(self)
+
     def wait(self, id: str, timeout: float | None = None) -> Job:
         """Block until a job has ended, and return it; or after `timeout` s, raise TimeoutError."""
         with self._waiting(id, timeout) as (job, wait):
@@ -210,8 +218,9 @@ class Jobs(Mapping[str, Job]):
                 if (page := next(pages, None)) is None:
                     return
                 entries = (registry.live.get(each.facts.submission.job, each) for each in page)
-                jobs = [Job(entry, registry) for entry in entries if entry.state in states]
-            yield from jobs
+                chosen = [entry for entry in entries if entry.state in states]
+            # The caller's work on one job may make retention drop a later one.
+            yield from (Job(entry, registry) for entry in chosen if registry.is_stored(entry))
 
     @contextmanager
     def _waiting(self, id: str, timeout: float | None) -> Iterator[tuple[Job, Wait[None]]]:
@@ -224,6 +233,20 @@ class Jobs(Mapping[str, Job]):
         finally:
             with self._registry.lock, suppress(ValueError):
                 entry.waiters.remove(future)
+
+
+class _Values(ValuesView[Job]):
+    _mapping: Jobs
+
+    def __iter__(self) -> Iterator[Job]:
+        return self._mapping.in_state()
+
+
+class _Items(ItemsView[str, Job]):
+    _mapping: Jobs
+
+    def __iter__(self) -> Iterator[tuple[str, Job]]:
+        return ((job.id, job) for job in self._mapping.in_state())
 
 
 def _require_same(first: SubmitJob, again: SubmitJob) -> None:
