@@ -1,3 +1,4 @@
+import io
 import json
 import re
 from pathlib import Path
@@ -118,3 +119,20 @@ def test_a_rotated_log_is_read_in_any_order_or_alone():
     for files in [("events.jsonl", "events.jsonl.1"), ("events.jsonl",)]:
         assert states(replay(*files)) == {"job": "FAILED"}
     assert "exited with code 4" in explain("job", ".").cause.summary
+
+
+@pytest.mark.parametrize("target", ["events.jsonl", None], ids=["file", "stream"])
+def test_services_in_memory_may_follow_one_another_on_a_log_in_one_millisecond(target, clock):
+    log, ids = target or io.StringIO(), []
+    for id, code in ("bad", 1), ("good", 0), ("worse", 2):
+        with Jobs(log=log, clock=clock) as jobs:
+            ids.append(jobs.submit(id).report().application_id)
+            jobs.start(id).finish(code)
+    if not target:
+        Path("events.jsonl").write_text(log.getvalue())
+    assert states(replay("events.jsonl")) == {
+        "bad": "FAILED",
+        "good": "FINISHED",
+        "worse": "FAILED",
+    }
+    assert str(ids[0]) == f"application_{clock.now()}_0001"

@@ -62,6 +62,14 @@ class EventLog:
         self._entries = 0
         self._lost_some = self._failing = False
 
+    def size(self) -> int:
+        """Return how much has been written, by anyone, or 0 if a stream can't tell."""
+        with suppress(OSError, AttributeError):
+            if isinstance(self._sink, AppendedFile):
+                return self._sink.path.stat().st_size
+            return int(self._sink.tell())  # type: ignore[attr-defined]
+        return 0
+
     def flush(self) -> None:
         """Write what is held, or keep it for the next time."""
         if not (self._lines or self._lost_some):

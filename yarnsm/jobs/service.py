@@ -54,7 +54,11 @@ class Jobs(Mapping[str, Job]):
             MemoryJobStore() if path is None or path == ":memory:" else SQLiteJobStore(path)
         )
         try:
-            self._registry = Registry(store, clock or SystemClock(), open_log(log), count, age)
+            events = open_log(log)
+            if events and isinstance(store, MemoryJobStore):
+                # Replay tells jobs apart by time and number. Each earlier one took many bytes.
+                store.last_number = events.size()
+            self._registry = Registry(store, clock or SystemClock(), events, count, age)
         except BaseException:
             store.close()
             raise
