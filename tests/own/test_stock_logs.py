@@ -175,3 +175,35 @@ def test_replay_refuses_just_what_the_machine_itself_refused(seed):
     assert check(machine, *rows) == refused
     if len(refused) < len(rows):
         assert replay("recorded.jsonl", charts=[machine]).findings == ()
+
+
+@pytest.mark.parametrize("kind", [Machine, HierarchicalMachine])
+@pytest.mark.parametrize(
+    ("second", "answers", "end"),
+    [("conditions", [False, True], "backup"), ("unless", [False, True], "down")],
+)
+def test_a_guard_may_answer_differently_each_time(kind, second, answers, end):
+    model = SimpleNamespace(id="m", reaches=iter(answers).__next__)
+    states = ["idle", "primary", "backup", "down", "other"]
+    machine = kind(model, states, "idle", auto_transitions=False)
+    machine.add_transition("connect", "idle", "primary", conditions="reaches")
+    machine.add_transition("connect", "idle", "backup", **{second: "reaches"})
+    machine.add_transition("connect", "idle", "down")
+    Recorder(machine, "log.jsonl")
+    model.connect()
+    assert (model.state, replay("log.jsonl", charts=[machine]).findings) == (end, ())
+    assert len(check(machine, "m,idle,connect,other", header="id,from,event,to")) == 1
+
+
+@pytest.mark.parametrize("initial", [["a_1", "b_1"], ["a", "b"], ["p_a_1", "p_b_1"]], ids=str)
+def test_a_list_as_the_initial_state_makes_parallel_regions(initial):
+    states = [{"name": name, "children": ["1", "2"], "initial": "1"} for name in "ab"]
+    a, b = (name.removesuffix("_1") for name in initial)
+    rows = [["n", f"{a}_1", f"{a}_2"], ["m", f"{b}_1", f"{b}_2"], ["stop", f"{b}_2", "off"]]
+    states = [*states, {"name": "p", "children": states}, "off"]
+    machine = HierarchicalMachine(states=states, initial=initial, transitions=rows)
+    Recorder(machine, "log.jsonl")
+    machine.n(), machine.m(), machine.stop()
+    result = replay("log.jsonl", charts=[machine])
+    assert (result.findings, sum(result.transitions.values())) == ((), 3)
+    assert len(check(machine, f"x,{a}_2+{b}_1,n,{a}_1+{b}_1", header="id,from,event,to")) == 1

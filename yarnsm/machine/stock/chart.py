@@ -45,7 +45,9 @@ class StockChart:
         for detail in self.table.details:
             self._children[detail.parent].append(detail)
         self._leaves: dict[str, tuple[str, ...]] = {}
-        self._answers: dict[Hashable, bool] = {}
+        self._given: Iterator[bool] = iter(())
+        self._asked: list[tuple[Hashable, bool]] = []
+        self._starts = [structure.own_name(name) for name in listify(machine.initial)]
         self._automatic = True
         self._copy = self._blank_copy()
         self._copy_scope(machine, self._copy)
@@ -54,9 +56,10 @@ class StockChart:
     @cached_property
     def initial(self) -> frozenset[str]:
         """Where a model may start: as the machine says, or anywhere if it leaves that open."""
-        if not (names := [structure.own_name(name) for name in listify(self._original.initial)]):
+        if not self._starts:
             return self.states_with(())
-        return frozenset({self._state([leaf for name in names for leaf in self._entered(name)])})
+        leaves = [leaf for name in self._starts for leaf in self._entered(name)]
+        return frozenset({self._state(leaves)})
 
     @cached_property
     def spellings(self) -> Mapping[str, Collection[str]]:
@@ -123,38 +126,47 @@ class StockChart:
                 yield (state.name,)
             if len(state.initial) < 2:
                 yield from self._combinations(self._children[state.name], wanted)
-                continue
-            regions = (self._combinations([self._details[name]], wanted) for name in state.initial)
-            yield from (sum(leaves, ()) for leaves in product(*regions))
+            else:
+                yield from self._together([self._details[name] for name in state.initial], wanted)
+        # A list as the machine's `initial` makes regions of states that are not declared parallel.
+        started = {
+            outer for name in self._starts if name in self._details for outer in self._lineage(name)
+        }
+        if len(regions := [each for each in siblings if each.name in started]) > 1:
+            yield from self._together(regions, wanted)
+
+    def _together(self, regions: list[StateDetail], wanted: set[str]) -> Iterator[tuple[str, ...]]:
+        each = (self._combinations([region], wanted) for region in regions)
+        return (sum(leaves, ()) for leaves in product(*each))
 
     def _try_every_answer(self, state: str, event: str) -> Iterator[str]:
-        untried: list[dict[Hashable, bool]] = [{}]
+        untried: list[list[bool]] = [[]]
         for _ in range(MOST_COMBINATIONS):
             given = untried.pop()
-            self._answers = dict(given)
+            self._given, self._asked = iter(given), []
             leaves = self._leaves[state]
             self._copy.state = list(leaves) if leaves[1:] else leaves[0]
             with suppress(transitions.MachineError, ValueError, LookupError):
-                self._fire(event)
-                active = self._copy.state
-                name = structure.state_name(self._copy, active)
-                yield self._state(name.split(PARALLEL) if isinstance(active, list) else [name])
-            for guard in list(self._answers)[len(given) :]:
-                untried.append({**given, guard: False})
-                given = {**given, guard: True}
+                # A guard may change its answer, but `conditions` and `unless` of one guard are an
+                # if and its else, and don't both refuse.
+                if self._fire(event) or len(dict(self._asked)) == len(set(self._asked)):
+                    active = self._copy.state
+                    name = structure.state_name(self._copy, active)
+                    yield self._state(name.split(PARALLEL) if isinstance(active, list) else [name])
+            answers = [answer for _, answer in self._asked]
+            untried += ([*answers[:n], False] for n in range(len(given), len(answers)))
             if not untried:
                 return
         raise ChartError(f"{event} in {state} has too many guards to try them all both ways")
 
-    def _fire(self, event: str) -> None:
+    def _fire(self, event: str) -> bool:
         if structure.is_nested(self._copy):
-            self._copy.trigger_event(self._copy, event)
-        else:
-            self._copy.events[event].trigger(self._copy)
+            return bool(self._copy.trigger_event(self._copy, event))
+        return bool(self._copy.events[event].trigger(self._copy))
 
     def _answer(self, guard: Hashable) -> bool:
-        """Answer a guard the same way throughout an event, for `conditions` and `unless` alike."""
-        return self._answers.setdefault(guard, True)
+        self._asked.append((guard, answer := next(self._given, True)))
+        return answer
 
     def _blank_copy(self) -> Any:
         kind: Any = transitions.Machine
