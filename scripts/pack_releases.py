@@ -1,6 +1,6 @@
-"""Write yarnsm/releases/tables.txt from folders of table dumps (see tests/hadoop).
+"""Write yarnsm/releases/public.json from the charts, and tables.txt from folders of table dumps.
 
-Usage: python scripts/pack_releases.py FOLDER...
+Usage: python scripts/pack_releases.py [FOLDER...]   (see tests/hadoop)
 """
 
 import json
@@ -9,6 +9,7 @@ from collections import defaultdict
 from itertools import groupby
 from pathlib import Path
 
+from yarnsm import CHARTS
 from yarnsm.releases import MACHINES, version_key
 
 TARGET = Path(__file__).parents[1] / "yarnsm" / "releases" / "tables.txt"
@@ -16,6 +17,20 @@ HEADER = """\
 # Every fact of Hadoop's six transition tables, with the spans of releases that have it.
 # Written by scripts/pack_releases.py. A span runs over the list of releases on the next line.
 """
+# States that only older releases have, and today's state that shows the same.
+FORMER = {
+    "app": {"REMOVING": "FINAL_SAVING"},
+    "attempt": {"RECOVERED": "NEW"},
+    "nm-container": {"LOCALIZED": "SCHEDULED"},
+}
+
+
+def public_states() -> str:
+    found = {}
+    for machine, chart in CHARTS.items():
+        shown = {state: chart.shows(state) for state in chart.states}
+        found[machine] = shown | {old: shown[new] for old, new in FORMER.get(machine, {}).items()}
+    return json.dumps(found, indent=1) + "\n"
 
 
 def spans(having: set[str], releases: list[str]) -> str:
@@ -44,6 +59,6 @@ def pack(dumps: list[dict]) -> str:
 
 if __name__ == "__main__":
     files = [file for folder in sys.argv[1:] for file in sorted(Path(folder).glob("*.json"))]
-    if not files:
-        sys.exit(__doc__)
-    TARGET.write_text(pack([json.loads(file.read_text()) for file in files]))
+    TARGET.with_name("public.json").write_text(public_states())
+    if files:
+        TARGET.write_text(pack([json.loads(file.read_text()) for file in files]))

@@ -14,9 +14,9 @@ from pathlib import Path
 from playwright.sync_api import Browser, sync_playwright
 
 import yarnsm
-from yarnsm.replay.options import Options
-from yarnsm.replay.page import Page
-from yarnsm.replay.run import read_logs
+from yarnsm.replay._options import Options
+from yarnsm.replay._output import page
+from yarnsm.replay._run import read_logs
 
 TARGET = Path(__file__).parents[1] / "docs" / "images" / "page.png"
 OFFLINE = [
@@ -38,9 +38,8 @@ def chromium() -> Iterator[Browser]:
 
 
 def page_of(*paths: str | Path) -> str:
-    page = Page()
-    ledger = read_logs(paths, Options(keep=page.keeps))
-    return page.html(ledger, ledger.result())
+    with read_logs(paths, Options()) as logs:
+        return page.page_of(logs, logs.result())
 
 
 if __name__ == "__main__":

@@ -12,9 +12,9 @@ from click.testing import CliRunner
 
 from tests.replay.logs import APP, banner, log, moves, running_app, said
 from yarnsm.cli import _logs, main
-from yarnsm.replay import export, replay
-from yarnsm.replay.options import Options
-from yarnsm.replay.run import read_logs
+from yarnsm.replay import replay
+from yarnsm.replay._options import Options
+from yarnsm.replay._run import read_logs
 
 SAMPLE = (resources.files("yarnsm") / "sample" / "resourcemanager.log").read_text()
 LEGAL = "\n".join(log(running_app())) + "\n"
@@ -171,7 +171,7 @@ class TestExport:
         assert replay("t.csv").transitions == replay("rm.log").transitions
 
     def test_to_standard_output_with_a_filter(self, monkeypatch):
-        monkeypatch.setattr(export, "_BATCH", 7)
+        monkeypatch.setattr("yarnsm.replay._run.logs._EXPORTED_TOGETHER", 7)
         result = run(SAMPLE, "--jsonl", "-", "--state", "killed")
         rows = [json.loads(line) for line in result.stdout.splitlines()]
         assert {row["application"][-4:] for row in rows} == {"0003"}
@@ -214,6 +214,6 @@ def test_progress_shows_on_a_terminal_only(monkeypatch, capsys, terminal):
     monkeypatch.setattr(sys.stderr, "isatty", lambda: terminal)
     monkeypatch.setattr(_logs.time, "monotonic", itertools.count(step=2).__next__)
     Path("rm.log").write_text(LEGAL)
-    with _logs.long_run() as listener:
-        read_logs(["rm.log"], Options(on_progress=listener))
+    with _logs.long_run() as listener, read_logs(["rm.log"], Options(on_progress=listener)):
+        pass
     assert ("Reading logs: 99%" in capsys.readouterr().err) == terminal

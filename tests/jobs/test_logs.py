@@ -7,7 +7,7 @@ import pytest
 from click.testing import CliRunner
 
 from tests.jobs import sample
-from tests.replay.spark.test_shares import shared_out
+from tests.replay.spark.test_partitions import partitioned
 from yarnsm import CHARTS, Jobs
 from yarnsm.cli import main
 from yarnsm.replay import explain, replay
@@ -58,7 +58,7 @@ def test_replay_lists_jobs_under_their_own_ids(log):
         "killed": ("killed",),
         "run-timeout": ("slow",),
     }
-    assert states(shared_out(log)) == STATES
+    assert states(partitioned(log)) == STATES
 
 
 def test_explain_and_report_say_what_the_job_says(log):

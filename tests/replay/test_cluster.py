@@ -18,9 +18,6 @@ from tests.replay.logs import (
 )
 from yarnsm._text import in_words
 from yarnsm.replay import Delay, replay
-from yarnsm.replay.daemon import fold
-from yarnsm.replay.options import Options
-from yarnsm.replay.run import read_logs
 
 ACCEPTED = moves("app", "NEW NEW_SAVING SUBMITTED ACCEPTED")
 SUCCEEDS = moves("app", "RUNNING FINISHED") + summary("FINISHED", "SUCCEEDED")
@@ -116,13 +113,7 @@ def test_applications_are_described(clean):
     assert failed.finish_time == datetime(2026, 12, 25, 11, 57, 45, 541000)
 
 
-def test_what_succeeded_is_forgotten(sample):
-    Path("log").write_text(sample)
-    cases = read_logs(["log"], Options()).cases
-    assert sorted(id[-4:] for id in cases if id.startswith("app")) == ["0002", "0003"]
-
-
-def test_forgetting_ended_lives_changes_no_cause(shared, monkeypatch):
+def test_the_number_of_partitions_changes_nothing(shared, monkeypatch):
     whole = replay(shared / "logs", jobs=1)
-    monkeypatch.setattr(fold, "REMEMBERED", 5)
+    monkeypatch.setattr("yarnsm.replay._run.logs._PARTITION", 200_000)
     assert replay(shared / "logs", jobs=1) == whole

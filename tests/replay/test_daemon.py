@@ -19,11 +19,11 @@ from tests.replay.logs import (
     summary,
 )
 from yarnsm import CHARTS, YarnsmError
+from yarnsm.releases import public_states
 from yarnsm.replay import replay
-from yarnsm.replay.applications import public_states
-from yarnsm.replay.daemon import fold
-from yarnsm.replay.options import Options
-from yarnsm.replay.run import read_logs
+from yarnsm.replay._options import Options
+from yarnsm.replay._records import Kind
+from yarnsm.replay._run import read_logs
 
 EXCEPTION = "org.apache.hadoop.yarn.state.InvalidStateTransitionException: Invalid event: {} at {}"
 CANT = "Can't handle this event at current state"
@@ -257,8 +257,10 @@ def test_public_state(check, path, state):
     assert states(check(log(moves("app", path)))) == [state]
 
 
-def test_public_states_are_those_of_the_chart():
-    assert public_states(None) == public_states(CHARTS["app"])
+@pytest.mark.parametrize("chart", CHARTS.values(), ids=CHARTS)
+def test_the_packed_public_states_are_those_of_the_chart(chart):
+    """If not, run scripts/pack_releases.py."""
+    assert public_states(chart.name).items() >= {s: chart.shows(s) for s in chart.states}.items()
 
 
 def test_summaries_in_a_file_of_their_own():
@@ -276,23 +278,22 @@ def test_a_name_can_forge_nothing(check):
     assert result.applications[0].final_status == "FAILED"
 
 
-def test_ended_entities_are_forgotten_without_false_alarms(check, monkeypatch):
-    monkeypatch.setattr(fold, "REMEMBERED", 1)
+def test_a_reservation_may_be_taken_up_much_later(check):
     parts = banner(), moves("container", "NEW RESERVED"), moves("node", "NEW RUNNING LOST")
     assert found(check(log(*parts, moves("container", "RESERVED ALLOCATED")))) == []
 
 
-def test_histories_and_details_are_kept_on_request(sample):
+def test_a_history_has_all_that_the_logs_say_of_an_application(sample):
     Path("log").write_text(sample)
-    ledger = read_logs(["log"], Options(keep=lambda id: "_0002" in id))
-    failed = next(id for id in ledger.histories if id.startswith("application_"))
-    on_rm, on_nm = ledger.histories[failed]
-    assert (on_rm.state, on_nm.state) == ("FAILED", "FINISHED")
-    assert all("_0002" in id for id in [*ledger.histories, *ledger.details])
-    details = {detail.kind: dict(detail.fields) for detail in ledger.details[failed]}
-    assert details["submitted"] == {"user": "alice", "address": "127.0.0.1", "queue": "default"}
-    assert details["summary"]["name"] == "daily-report"
-    assert details["summary"]["resourceSeconds"].endswith(" vcore-seconds")
-    assert details["failed"]["diagnostics"] == details["summary"]["diagnostics"]
-    exits = {dict(d.fields).get("exitStatus") for ds in ledger.details.values() for d in ds}
+    with read_logs(["log"], Options()) as logs:
+        history = logs.history(failed := logs.result().applications[1].id)
+    states = [history.life(machine, failed).state for machine in ("app", "nm-app")]
+    assert states == ["FAILED", "FINISHED"]
+    assert all("_0002" in id for id in history.ids())
+    submitted, told = history.fields(failed, Kind.SUBMITTED), history.fields(failed, Kind.SUMMARY)
+    assert submitted == {"user": "alice", "address": "127.0.0.1", "queue": "default"}
+    assert told["name"] == "daily-report"
+    assert told["resourceSeconds"].endswith(" vcore-seconds")
+    assert history.fields(failed, Kind.FAILED)["diagnostics"] == told["diagnostics"]
+    exits = {detail.get("exitStatus") for detail in history.all_details()}
     assert exits == {None, "1"}

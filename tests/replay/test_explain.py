@@ -24,9 +24,9 @@ from tests.replay.logs import (
 from yarnsm import YarnsmError
 from yarnsm.records import ExitStatus
 from yarnsm.replay import explain, replay
-from yarnsm.replay.causes.table.applications import KILLS, REJECTIONS, WAITS
-from yarnsm.replay.causes.table.endings import ENDINGS
-from yarnsm.replay.causes.table.errors import ROOTS
+from yarnsm.replay._causes.table.applications import KILLS, REJECTIONS, WAITS
+from yarnsm.replay._causes.table.endings import ENDINGS
+from yarnsm.replay._causes.table.errors import ROOTS
 
 RECORDED = Path(__file__).parents[1] / "conformance" / "recorded" / "logs"
 MASTER = CONTAINER.replace("000002", "000001")

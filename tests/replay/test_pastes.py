@@ -8,7 +8,7 @@ import pytest
 from tests.replay.logs import APP, CONTAINER, NODE, banner, log, moves, said
 from tests.replay.test_explain import ACCEPTED, MASTER, SCHEDULED, exited, failed_app, failure
 from yarnsm.replay import explain, replay
-from yarnsm.replay.diagnostics import condense
+from yarnsm.replay._diagnostics import condense
 
 NUMBERS = APP.removeprefix("application_")
 CHATTER = "24/03/01 10:00:00 INFO etl.Setup: another setting has been read from its file\n" * 45

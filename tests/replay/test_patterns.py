@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 import yarnsm
-from yarnsm.replay.daemon.details import _SUMMARY_FIELD
+from yarnsm.replay._parse.daemon.builders import _SUMMARY_FIELD
 
 # Before 3.11.5, a possessive repeat of more than one character can end in the wrong place. What
 # comes before the start of a string, or fills a placeholder, may be such a group.

@@ -6,10 +6,10 @@ import re
 import pytest
 
 from yarnsm.replay import replay
-from yarnsm.replay.explanation import explanation_of
-from yarnsm.replay.ids import owner_of
-from yarnsm.replay.options import Options
-from yarnsm.replay.run import read_logs
+from yarnsm.replay._explain import explanation_of
+from yarnsm.replay._ids import owner_of
+from yarnsm.replay._options import Options
+from yarnsm.replay._run import read_logs
 
 NO_NODE = "no usable node.*turned unhealthy"
 PARTS = ("appattempt_", "container_")
@@ -78,8 +78,9 @@ def folder(request, shared):
 
 @pytest.fixture
 def explanations(folder):
-    ledger = read_logs([folder], Options(keep=lambda id: True))
-    return {id: explanation_of(id, ledger) for id in list(ledger.histories)}
+    with read_logs([folder], Options(requested=bool)) as logs:
+        lives = [life for part in logs.map(list) for each in part for life in each.all_lives()]
+        return {id: explanation_of(id, logs) for id in {life.steps[0].id for life in lives}}
 
 
 def test_replay_and_explain_find_these_causes_and_no_other(folder, explanations):

@@ -8,7 +8,7 @@ import pytest
 from tests.replay.logs import essence
 from yarnsm import YarnsmError, releases
 from yarnsm.replay import replay
-from yarnsm.replay.daemon import chunks
+from yarnsm.replay._run import stages
 
 FOLDERS = [
     "2.2.0-mahout",
@@ -115,7 +115,7 @@ def test_interleaved_nodemanagers_have_no_finding(shared, check):
 def test_processes_and_chunks_change_nothing(shared, monkeypatch):
     whole = replay(shared / "logs", jobs=1)
     assert not whole.errors
-    monkeypatch.setattr(chunks, "CHUNK", 30_000)
+    monkeypatch.setattr(stages, "CHUNK", 30_000)
     assert replay(shared / "logs", jobs=1) == whole
     assert replay(shared / "logs", jobs=3) == whole
 

@@ -10,7 +10,10 @@ from yarnsm.simulation import Job, Task, read_workload, simulate
 
 APP, ATTEMPT = "application_1_0001", "appattempt_1_0001_000001"
 MASTER, TASK, UNUSED = (f"container_1_0001_01_00000{n}" for n in (1, 2, 3))
-REGISTERED = "from node h1(cmPort: 1) registered with capability: <memory:6144, vCores:4>"
+REGISTERED = (
+    "NodeManager from node h1(cmPort: 1 httpPort: 2) registered with capability: "
+    "<memory:6144, vCores:4>, assigned nodeId h1:1"
+)
 STORY = [
     (
         0,

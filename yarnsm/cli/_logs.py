@@ -16,8 +16,8 @@ import click
 
 from yarnsm.cli._charts import chart_option
 from yarnsm.releases import MACHINES
-from yarnsm.replay.options import STUCK_AFTER, VIEWS
-from yarnsm.replay.output import Line
+from yarnsm.replay._options import STUCK_AFTER, VIEWS
+from yarnsm.replay._output.text import Line
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 

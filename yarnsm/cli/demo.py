@@ -7,10 +7,10 @@ from pathlib import Path
 
 import click
 
+from yarnsm.cli._demo_files import FOLDER, write_demo
 from yarnsm.cli._logs import show
 from yarnsm.replay import replay
-from yarnsm.replay.demo import FOLDER, write_demo
-from yarnsm.replay.output import as_text
+from yarnsm.replay._output.text import as_text
 
 
 @click.command("demo", epilog=f"FOLDER is {FOLDER} unless you name one.")

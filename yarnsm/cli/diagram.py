@@ -112,7 +112,7 @@ def command(
     chosen = _own_chart(machine, charts) if charts or machine is None else machine
     counts, path = None, None
     if logs:
-        from yarnsm.replay.moves import read_moves
+        from yarnsm.replay._output.moves import read_moves
 
         moves = read_moves(logs, select(chosen).table.machine, id, charts)
         for finding in moves.damage:

@@ -9,10 +9,10 @@ import click
 
 from yarnsm.cli._logs import long_run, reading_options, show
 from yarnsm.errors import YarnsmError
-from yarnsm.replay.explanation import explain_with
-from yarnsm.replay.explanation_text import explanation_text
-from yarnsm.replay.options import Options
-from yarnsm.replay.output import as_json
+from yarnsm.replay._explain import explain_with
+from yarnsm.replay._options import Options
+from yarnsm.replay._output.explanation_text import explanation_text
+from yarnsm.replay._output.text import as_json
 
 
 @click.command("explain")

@@ -5,9 +5,7 @@ from __future__ import annotations
 import re
 import sys
 from datetime import datetime, timedelta
-from io import BytesIO
-from tempfile import TemporaryFile
-from typing import TYPE_CHECKING, Any, NoReturn
+from typing import Any, NoReturn
 
 import click
 from attrs import evolve, fields_dict
@@ -16,15 +14,12 @@ from yarnsm.cli._logs import long_run, reading_options, show
 from yarnsm.cli._outputs import CSV, JSONL, PAGE, check_outputs, open_output
 from yarnsm.errors import YarnsmError
 from yarnsm.replay import Finding, Result
-from yarnsm.replay.export import Spool, write_csv, write_jsonl
-from yarnsm.replay.options import Options
-from yarnsm.replay.output import Line, as_json, as_text, finding_line
-from yarnsm.replay.run import read_logs
-from yarnsm.replay.selection import STATES, Selection
-from yarnsm.replay.times import parse_time
-
-if TYPE_CHECKING:
-    from yarnsm.replay.page import Page
+from yarnsm.replay._options import Options
+from yarnsm.replay._output.export import write_csv, write_jsonl
+from yarnsm.replay._output.text import Line, as_json, as_text, finding_line
+from yarnsm.replay._run import read_logs
+from yarnsm.replay._selection import STATES, Selection
+from yarnsm.replay._times import parse_time
 
 _OUTPUT = click.Path(dir_okay=False, writable=True, allow_dash=True)
 _DAY = re.compile(r"\d{4}-\d\d-\d\d")
@@ -97,30 +92,21 @@ def command(
         shown.add((finding.file, finding.line))
         show(finding_line(finding), err=aside)
 
-    page = _new_page() if html else None
-    with TemporaryFile() if csv or jsonl else BytesIO() as scratch:
-        spool = Spool(scratch)
-        with long_run() as listener:
-            options = evolve(
-                options,
-                keep=page.keeps if page else None,
-                on_finding=None if json_wanted else show_now,
-                on_transition=spool.add if csv or jsonl else None,
-                on_progress=listener,
-            )
-            ledger = read_logs(paths, options)
-            result = ledger.result()
-        for name, write in ((csv, write_csv), (jsonl, write_jsonl)):
-            if name:
-                with open_output(name) as file:
-                    write(filter(ledger.verdict().exports, spool), file)
-    if html and page:
-        text = page.html(ledger, result)
-        with open_output(html) as file:
-            file.write(text)
-    _finish(
-        result, shown, options, ledger.noun, json_wanted=json_wanted, strict=strict, aside=aside
-    )
+    with long_run() as listener:
+        on_finding = None if json_wanted else show_now
+        options = evolve(options, on_finding=on_finding, on_progress=listener)
+        with read_logs(paths, options) as logs:
+            result, noun = logs.result(), logs.summary.noun
+            for name, write in ((csv, write_csv), (jsonl, write_jsonl)):
+                if name:
+                    with open_output(name) as file:
+                        write(logs.transitions(), file)
+            if html:
+                from yarnsm.replay._output.page import page_of  # it brings the diagrams with it
+
+                with open_output(html) as file:
+                    file.write(page_of(logs, result))
+    _finish(result, shown, options, noun, json_wanted=json_wanted, strict=strict, aside=aside)
 
 
 def _on_spark(
@@ -155,9 +141,3 @@ def _finish(
         for line in [Line("")] * bool(shown) + list(as_text(result, shown, options, noun)):
             show(line, err=aside)
     sys.exit(1 if result.errors or (strict and result.warnings) else 0)
-
-
-def _new_page() -> Page:
-    from yarnsm.replay.page import Page  # it brings the diagrams with it
-
-    return Page()

@@ -12,8 +12,8 @@ from yarnsm.cli._charts import chart_option
 from yarnsm.cli._logs import machine_option, show
 from yarnsm.machine import Chart
 from yarnsm.records import ContainerStatus
-from yarnsm.replay.output import Line
-from yarnsm.replay.printable import printable
+from yarnsm.replay._output.text import Line
+from yarnsm.replay._printable import printable
 from yarnsm.replay.reporting.lookup import look_up
 from yarnsm.replay.reporting.request import Request
 from yarnsm.replay.reporting.text import as_text

@@ -11,7 +11,7 @@ import click
 from yarnsm._cores import usable_cores
 from yarnsm.cli._charts import chart_option, load_object
 from yarnsm.cli._outputs import EVENT_LOG, check_outputs, staged
-from yarnsm.replay.printable import printable
+from yarnsm.replay._printable import printable
 from yarnsm.simulation import read_workload, simulate
 from yarnsm.simulation.faults.kinds import Fault
 from yarnsm.simulation.results.text import as_text

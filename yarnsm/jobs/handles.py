@@ -14,6 +14,7 @@ from yarnsm.jobs.calls import RunOutcome, SubmitJob
 from yarnsm.jobs.entry import Entry
 from yarnsm.jobs.facts import RunFacts
 from yarnsm.jobs.registry import Registry
+from yarnsm.lifecycles.app import App
 from yarnsm.lifecycles.context import View
 from yarnsm.records import ApplicationReport, ContainerStatus, YarnApplicationState
 
@@ -67,8 +68,7 @@ class Job:
         with self._registry.reading():
             app, engine = self._entry.entities()
             view = SimpleNamespace(**vars(engine.view), now=self._registry.now)
-            report = reports.application_report(app, cast("View", view))
-        return evolve(report, tracking_url="N/A", original_tracking_url="N/A")  # no web page
+            return job_report(app, cast("View", view))
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Job) and self._submission == other._submission
@@ -82,6 +82,12 @@ class Job:
     @property
     def _submission(self) -> SubmitJob:
         return self._entry.facts.submission
+
+
+def job_report(app: App, view: View) -> ApplicationReport:
+    """Return the report of a job's application, which has no web page."""
+    report = reports.application_report(app, view)
+    return evolve(report, tracking_url="N/A", original_tracking_url="N/A")
 
 
 class Run:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 import re
 from collections import defaultdict
 from functools import cache
@@ -81,6 +82,20 @@ def table(machine: str, version: str | None = None) -> Table:
         events=tuple(name for (name,) in found["event"]),
         arcs=tuple(Arc(source, event, target) for source, event, target in found["arc"]),
     )
+
+
+def public_states(machine: str) -> dict[str, str | None]:
+    """Return what each state of any release shows in reports. None is what showed before it."""
+    return dict(_public().get(machine, {}))
+
+
+@cache
+def _public() -> dict[str, dict[str, str | None]]:
+    """The charts' own, copied by a script, since building them takes longer than most replays."""
+    found: dict[str, dict[str, str | None]] = json.loads(
+        resources.files(__name__).joinpath("public.json").read_bytes()
+    )
+    return found
 
 
 class _Data(NamedTuple):

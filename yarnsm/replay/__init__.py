@@ -1,6 +1,7 @@
 """Check logs against YARN's tables: Hadoop's own, the engine's, or another scheduler's."""
 
-from yarnsm.replay.explanation import explain
+from yarnsm.replay._explain import explain
+from yarnsm.replay._replay import replay
 from yarnsm.replay.result import (
     Application,
     Cause,
@@ -14,7 +15,6 @@ from yarnsm.replay.result import (
     Step,
     Stuck,
 )
-from yarnsm.replay.run import replay
 
 __all__ = [
     "Application",

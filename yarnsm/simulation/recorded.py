@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from datetime import datetime, timedelta
 from functools import reduce
@@ -14,27 +14,15 @@ from attrs import define, field
 
 from yarnsm.errors import YarnsmError
 from yarnsm.records import ApplicationAttemptId, ApplicationId, ContainerId, Resource
-from yarnsm.replay._sources import UnreadableError, discover
-from yarnsm.replay.ledger import Ledger
-from yarnsm.replay.options import Options
-from yarnsm.replay.run import read_logs
-from yarnsm.replay.times import parse_time
+from yarnsm.replay._history.history import History
+from yarnsm.replay._options import Options
+from yarnsm.replay._records import Detail, Kind
+from yarnsm.replay._run import read_logs
+from yarnsm.replay._times import parse_time
 from yarnsm.simulation.workload import NODE_SIZE, SMALLEST, Job, Task, Workload
 
-Paths = Sequence[str | os.PathLike[str]]
-
-# The brackets around a size may have been escaped by whoever shipped the log.
-_SIZE = r"\S{1,6}?memory:(-?\d{1,12}), vCores:(-?\d{1,9})"
-_CONTAINER = r"(container_(?:e\d+_)?\d+_\d+_\d+_\d+)"
-_CONTAINER_SIZES = (
-    re.compile(rf"container {_CONTAINER} of capacity {_SIZE}"),
-    re.compile(rf"CONTAINERID={_CONTAINER}\S{{0,2}}\s*RESOURCE={_SIZE}"),
-    re.compile(rf"ContainerId: {_CONTAINER}, .{{0,600}}?Resource: {_SIZE}"),
-)
-_REGISTERED = re.compile(rf"from node ([^\s(]{{1,255}})\(.{{0,60}}? with capability: {_SIZE}")
-_OCCUPIED = re.compile(
-    rf"on host (\S{{1,255}}):\d+, which has \d+ containers, {_SIZE}.{{0,200}}? used and {_SIZE}"
-)
+_SIZE = re.compile(r"memory:(-?\d{1,12}), vCores:(-?\d{1,9})")
+_WITH_SIZES = (Kind.PLACED, Kind.SIZED, Kind.MASTER, Kind.REGISTERED)
 _ENDED = frozenset({"COMPLETED", "KILLED", "RELEASED", "EXPIRED", "FINISHED", "FAILED"})
 _MILLISECOND = timedelta(milliseconds=1)
 
@@ -45,30 +33,30 @@ Timeline = dict[str, int]
 @define
 class _Recorded:
     app: Timeline = field(factory=dict)
+    owner: dict[str, str] = field(factory=dict)
     attempts: dict[ApplicationAttemptId, Timeline] = field(factory=dict)
     containers: dict[ContainerId, Timeline] = field(factory=dict)
 
 
 def read_workload(*paths: str | os.PathLike[str]) -> Workload:
-    """The applications and nodes in some logs, in any form that `replay` reads from files.
+    """The applications and nodes in some logs, in any form that `replay` reads.
 
     A log does not say when a container was asked for, so each task is asked for as long after its
     master's start as it was allocated. What had to be assumed is in the workload's `notes`.
     """
-    if "-" in paths:
-        raise YarnsmError("a workload is read twice, so it can't come from standard input")
-    ledger = read_logs(paths, Options(keep=lambda id: True))
-    notes = [str(finding) for finding in ledger.result().findings if finding.kind == "damaged-file"]
-    recorded = _gather(ledger)
+    with read_logs(paths, Options(requested=bool)) as logs:
+        notes = [str(each) for each in logs.result().findings if each.kind == "damaged-file"]
+        parts = list(logs.map(_gather))
+    recorded = {id: each for found, _ in parts for id, each in found.items()}
     if not recorded:
         raise YarnsmError(
             "no application is submitted or runs in these logs, with a time that can be read; "
             "a workload needs the ResourceManager's log"
         )
-    sizes, hosts = _read_sizes(paths, notes)
+    sizes, hosts = _sizes(sorted(told for _, sized in parts for told in sized), notes)
     start = min(_arrival(each) for each in recorded.values())
     in_order = sorted(recorded.items(), key=lambda item: (_arrival(item[1]), item[0]))
-    jobs = [_job(each, start, sizes, _owner(ledger, id)) for id, each in in_order]
+    jobs = [_job(each, start, sizes) for _, each in in_order]
     used = [id for each in recorded.values() for id, was in each.containers.items() if _ran(was)]
     if unsized := sum(id not in sizes for id in used):
         notes.append(f"{unsized} of {len(used)} containers have no size, and get {SMALLEST}")
@@ -80,17 +68,24 @@ def read_workload(*paths: str | os.PathLike[str]) -> Workload:
     return Workload(jobs, nodes, notes)
 
 
-def _gather(ledger: Ledger) -> dict[ApplicationId, _Recorded]:
+def _gather(histories: Iterable[History]) -> tuple[dict[ApplicationId, _Recorded], list[Detail]]:
+    """Return the applications, and the details that give a size."""
     found: dict[ApplicationId, _Recorded] = defaultdict(_Recorded)
-    for id, lives in ledger.histories.items():
-        for step in (step for life in lives for step in life.steps):
+    sized = []
+    for history in histories:
+        sized += [told for told in history.all_details() if told.kind in _WITH_SIZES]
+        for step in (step for life in history.all_lives() for step in life.steps):
             recovered_ending = step.source == "NEW" and step.target in _ENDED
-            if recovered_ending or (time := parse_time(step.stamp)) is None:
+            if recovered_ending or not step.source or (time := parse_time(step.stamp)) is None:
                 continue
             with suppress(YarnsmError, ValueError):  # another scheduler's ids
-                timeline = _timeline(found, step.machine, id)
+                timeline = _timeline(found, step.machine, step.id)
                 timeline.setdefault(step.target, (time - datetime.min) // _MILLISECOND)
-    return dict(found)
+        with suppress(YarnsmError, ValueError):
+            if recorded := found.get(ApplicationId.parse(history.id)):
+                told = history.fields(history.id, Kind.SUBMITTED, Kind.ACCEPTED, Kind.SUMMARY)
+                recorded.owner = {name: told[name] for name in ("user", "queue") if told.get(name)}
+    return dict(found), sized
 
 
 def _timeline(found: dict[ApplicationId, _Recorded], machine: str, id: str) -> Timeline:
@@ -119,9 +114,7 @@ def _ran(container: Timeline) -> bool:
     return "RUNNING" in container or "COMPLETED" in container
 
 
-def _job(
-    recorded: _Recorded, start: int, sizes: dict[ContainerId, Resource], owner: dict[str, str]
-) -> Job:
+def _job(recorded: _Recorded, start: int, sizes: dict[ContainerId, Resource]) -> Job:
     """All attempts' tasks count as one job's. What has not ended runs to its last line."""
     last = max(_times(recorded))
     registrations = (each["RUNNING"] for each in recorded.attempts.values() if "RUNNING" in each)
@@ -146,8 +139,8 @@ def _job(
         tasks,
         None if unmanaged else master,
         duration=max(ended - began, 0) if "RUNNING" in recorded.app or tasks else 0,
-        user=owner.get("user", "user"),
-        queue=owner.get("queue", "default"),
+        user=recorded.owner.get("user", "user"),
+        queue=recorded.owner.get("queue", "default"),
     )
 
 
@@ -161,41 +154,32 @@ def _masters(recorded: _Recorded) -> Iterator[ContainerId]:
                 yield id
 
 
-def _owner(ledger: Ledger, id: ApplicationId) -> dict[str, str]:
-    details = ledger.details.get(str(id), ())
-    return {name: value for each in details for name, value in each.fields if value}
-
-
-def _read_sizes(
-    paths: Paths, notes: list[str]
+def _sizes(
+    details: Iterable[Detail], notes: list[str]
 ) -> tuple[dict[ContainerId, Resource], dict[str, Resource]]:
     containers: dict[ContainerId, Resource] = {}
     hosts: dict[str, Resource] = {}
     most_vcores = 0
-    for text in _texts(paths):
-        for pattern in _CONTAINER_SIZES:
-            for id, memory, vcores in pattern.findall(text):
-                if int(memory) > 0:
-                    size = Resource(int(memory), max(int(vcores), 1))
-                    containers.setdefault(ContainerId.parse(id), size)
-        for host, *amounts in _OCCUPIED.findall(text):
-            used_memory, used_vcores, free_memory, free_vcores = map(int, amounts)
-            hosts.setdefault(host, Resource(used_memory + free_memory, used_vcores + free_vcores))
-            if free_vcores < 0:
-                most_vcores = max(most_vcores, used_vcores)
-        for host, memory, vcores in _REGISTERED.findall(text):
-            hosts[host] = Resource(int(memory), int(vcores))
+    for told in details:
+        size, used, free, offered = map(
+            _amounts, map(told.get, ("size", "used", "free", "capability"))
+        )
+        if size and size[0] > 0:
+            id = ContainerId.parse(told.get("container") or told.id)
+            containers.setdefault(id, Resource(size[0], max(size[1], 1)))
+        if used and free:
+            host = (told.get("node") or "").rpartition(":")[0]
+            hosts.setdefault(host, Resource(used[0] + free[0], used[1] + free[1]))
+            most_vcores = max(most_vcores, used[1] if free[1] < 0 else 0)
+        if offered:
+            hosts[told.id.rpartition(":")[0]] = Resource(*offered)
     if most_vcores:  # as the CapacityScheduler does by default
         hosts = {host: size.maximum(Resource(0, most_vcores)) for host, size in hosts.items()}
         notes.append(f"the real scheduler overbooked vcores, so nodes get at least {most_vcores}")
     return containers, {host: size for host, size in hosts.items() if SMALLEST.fits_in(size)}
 
 
-def _texts(paths: Paths) -> Iterable[str]:
-    def reported_already(name: str, reason: str) -> None:
-        pass
-
-    with discover(paths, reported_already, reported_already) as sources:
-        for source in sources:
-            with suppress(UnreadableError):
-                yield from (block.decode(errors="replace") for block in source.blocks())
+def _amounts(text: str | None) -> tuple[int, int] | None:
+    """Return the memory and the vcores of a size. What is free may be negative."""
+    found = _SIZE.search(text or "")
+    return (int(found[1]), int(found[2])) if found else None

@@ -19,11 +19,11 @@ from tests.replay import logs
 from tests.replay.test_forms import json_records, tarred, wrapped, zipped, zstd
 from yarnsm import MemoryHost, YarnsmError, app
 from yarnsm.replay import explain, replay
+from yarnsm.replay._output.explanation_text import explanation_text
+from yarnsm.replay._output.text import as_json, as_text
 from yarnsm.replay._sources import UnreadableError
 from yarnsm.replay._sources.text import read_blocks
-from yarnsm.replay.explanation_text import explanation_text
-from yarnsm.replay.output import as_json, as_text
-from yarnsm.replay.times import is_before, parse_time
+from yarnsm.replay._times import is_before, parse_time
 
 _ID = re.compile(rb"application_\d+_\d+|container_[e\d_]+|[\w.-]+:8041")
 _STEERS_A_TERMINAL = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]")

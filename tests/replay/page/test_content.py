@@ -5,16 +5,15 @@ from pathlib import Path
 import pytest
 
 from tests.replay.logs import APP, ATTEMPT, CONTAINER, log, moves, running_app, summary
-from yarnsm.replay.options import Options
-from yarnsm.replay.page import Page, content, selection
-from yarnsm.replay.run import read_logs
+from yarnsm.replay._options import Options
+from yarnsm.replay._output.page import content, lanes, page_of
+from yarnsm.replay._run import read_logs
 
 
 def data_of(*parts):
     Path("log").write_text("".join(f"{line}\n" for line in log(*parts)))
-    page = Page()
-    ledger = read_logs(["log"], Options(keep=page.keeps))
-    html = page.html(ledger, ledger.result())
+    with read_logs(["log"], Options()) as logs:
+        html = page_of(logs, logs.result())
     return json.loads(re.search(r'type="application/json">(.*?)</script>', html)[1])
 
 
@@ -59,12 +58,12 @@ def test_failures_are_the_last_to_be_left_out(monkeypatch):
 @pytest.mark.parametrize(
     ("module", "limit", "value", "said"),
     [
-        (content, "MOST_STEPS", 3, "steps from 1 timelines"),
+        (lanes, "MOST_STEPS", 3, "steps from 1 timelines"),
         (content, "MOST_FINDINGS", 0, "1 of 1 findings"),
         (content, "MOST_INPUTS", 0, "1 of 1 files"),
         (content, "MOST_ARCS", 1, "rarest"),
-        (selection, "CONTAINER_ALLOWANCES", (), "containers, attempts or steps"),
-        (selection, "MOST_TIMELINES", 0, "The timelines of 1 applications"),
+        (lanes, "MOST_CONTAINERS", 0, "containers, attempts or steps"),
+        (content, "MOST_TIMELINES", 0, "The timelines of 1 applications"),
     ],
 )
 def test_each_limit_is_owned_up_to(monkeypatch, module, limit, value, said):
@@ -75,11 +74,10 @@ def test_each_limit_is_owned_up_to(monkeypatch, module, limit, value, said):
     assert said in omission
 
 
-def test_what_is_kept_is_bounded_and_no_answer_changes(monkeypatch):
-    monkeypatch.setattr(selection, "CONTAINER_ALLOWANCES", ((10, 6), (14, 2)))
-    ids = [f"container_1_{app:04}_01_{n:06}" for app in range(1, 9) for n in range(1, 30)]
-    page = Page()
-    kept = [id for id in ids if page.keeps(id)]
-    assert len(kept) == 14 + 8
-    assert {id for id in ids if id.endswith("_000001")} <= set(kept)
-    assert [id for id in ids if page.keeps(id)] == kept
+def test_applications_share_the_containers_and_keep_their_masters(monkeypatch):
+    monkeypatch.setattr(lanes, "MOST_CONTAINERS_IN_ALL", 6)
+    [step] = moves("container", "NEW ALLOCATED")
+    lines = running_app() + [step.replace("_000002", f"_{n:06}") for n in range(9, 0, -1)]
+    for row in data_of(*(renumbered(lines, number) for number in (1, 2, 3)))["applications"]:
+        shown = [lane["id"][-1] for lane in row["lanes"] if lane["machine"] == "container"]
+        assert (shown, row["partial"]) == (["1", "2", "3"], True)

@@ -15,7 +15,7 @@ from tests.replay.logs import log, moves, running_app
 from tests.replay.test_forms import tarred, zipped
 from yarnsm import YarnsmError
 from yarnsm.replay import replay
-from yarnsm.replay.output import as_json
+from yarnsm.replay._output.text import as_json
 
 WRONG = "".join(f"{line}\n" for line in log(running_app(), moves("app", "RUNNING NEW")))
 
@@ -103,7 +103,7 @@ def test_urls_and_paths_mix(memory, clean):
 
 
 def test_several_processes_share_one_download(memory, monkeypatch):
-    monkeypatch.setattr("yarnsm.replay.daemon.chunks.CHUNK", 4096)
+    monkeypatch.setattr("yarnsm.replay._run.stages.CHUNK", 4096)
     assert replay(memory, jobs=2) == replay(memory, jobs=1)
 
 

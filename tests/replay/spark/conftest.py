@@ -12,7 +12,8 @@ def long_application(monkeypatch):
 
     Gives that line's file and number.
     """
-    monkeypatch.setattr("yarnsm.replay.spark.scatter.SPLIT", SMALL_BLOCK)
+    monkeypatch.setattr("yarnsm.replay._run.stages.CHUNK", SMALL_BLOCK)
+    monkeypatch.setattr("yarnsm.replay.spark.executors.SPLIT", SMALL_BLOCK)
     noise = [logs.record("Scheduler", "nothing to see " * 100)] * 100
     states = "NEW NEW_SAVING SUBMITTED ACCEPTED RUNNING FINAL_SAVING FAILED RUNNING"
     steps = [[*noise, step] for step in logs.moves("app", states)]

@@ -45,7 +45,8 @@ class Dataset:
     def cache(self):
         return self
 
-    unpersist = cache
+    def union(self, other):
+        return Dataset(self.context, self.partitions + other.partitions)
 
     def collect(self):
         data = pickle.dumps(list(chain(*self.partitions)))

@@ -13,5 +13,3 @@ __all__ = [
     "UnreadableError",
     "discover",
 ]
-
-RefusedError = RefusedFileError  # its former name

@@ -9,8 +9,8 @@ from io import SEEK_SET, RawIOBase
 from typing import IO, Any
 
 from yarnsm.errors import YarnsmError
+from yarnsm.replay._printable import printable
 from yarnsm.replay._sources.errors import RefusedFileError
-from yarnsm.replay.printable import printable
 
 _SECRET = re.compile(r"(?<=://)[^/:@\s]*:[^/\s]*@|\?[\w.-]+=[^\s']*")
 _ALIASES = {"s3n": "s3", "abfss": "abfs"}  # Hadoop's names for the same stores

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from yarnsm.errors import YarnsmError
-from yarnsm.replay.printable import printable
+from yarnsm.replay._printable import printable
 
 
 class UnreadableError(YarnsmError):

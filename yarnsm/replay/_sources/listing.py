@@ -10,8 +10,8 @@ from pathlib import PurePath
 from attrs import frozen
 
 from yarnsm.errors import YarnsmError
+from yarnsm.replay._printable import printable
 from yarnsm.replay._sources.places import WILDCARD, Place
-from yarnsm.replay.printable import printable
 
 _by_name = attrgetter("name")
 
@@ -37,10 +37,6 @@ class Passed:
 
     name: str
     reason: str
-
-
-Entry = ListedFile  # its former name
-Stream = ListedPipe  # its former name
 
 
 def entries(paths: Iterable[str | os.PathLike[str]]) -> Iterator[ListedFile | ListedPipe | Passed]:

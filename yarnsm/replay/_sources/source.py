@@ -7,7 +7,6 @@ from codecs import BOM_UTF8
 from collections.abc import Iterator
 from contextlib import ExitStack
 from io import BufferedReader
-from pathlib import Path
 
 from attrs import define, field
 
@@ -53,15 +52,6 @@ class File(Source):
     """Whether its bytes are its text, so that any range of them can be read alone."""
     digests: dict[int, bytes] = field(factory=dict)
     """Those of its first so many bytes, as far as they have been asked for."""
-
-    @property
-    def plain(self) -> bool:
-        """Return whether it is verbatim and on this machine, where any process can open `path`."""
-        return self.verbatim and self.place.is_local
-
-    @property
-    def path(self) -> Path:
-        return Path(self.place.path)
 
     def open(self) -> BufferedReader:
         return self.place.open()

@@ -1,7 +1,7 @@
 """Hadoop's reports, built from any log that can be replayed.
 
-An engine's event log is run again (`from_engine`). Of any other log a `story` is told, and the
-report gets the fields that the story shows (`applications`, `containers`, `nodes`).
+An engine's event log is run again (`from_engine`). From any other log, a report gets the fields
+that the entity's history shows (`applications`, `containers`, `nodes`).
 """
 
 from __future__ import annotations

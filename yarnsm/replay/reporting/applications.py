@@ -17,9 +17,9 @@ from yarnsm.records import (
     YarnApplicationState,
 )
 from yarnsm.records.resources import MEMORY, VCORES
-from yarnsm.replay.applications import ENDINGS
-from yarnsm.replay.records import Transition
-from yarnsm.replay.reporting.story import Story
+from yarnsm.replay._records import Kind, Transition
+from yarnsm.replay._rules import app_endings
+from yarnsm.replay.reporting.at_moment import Moment
 from yarnsm.replay.reporting.values import identifier, integer, member
 
 _FIXED_AT_SUBMISSION = {
@@ -36,13 +36,13 @@ _RESOURCE_NAMES = {"MB": MEMORY, "vcore": VCORES}
 _LAST_FAILURE = re.compile(r"failed \d+ times.*? due to (.*)\. Failing the application\.", re.S)
 
 
-def application_report(story: Story, id: str) -> ApplicationReport | None:
-    steps = story.steps(id, "app")
-    told = _told(story, id, steps)
-    state = _state(story, id, steps, told)
-    if not (steps or state or story.details(id, "submitted", "accepted", "failed")):
+def application_report(moment: Moment, id: str) -> ApplicationReport | None:
+    steps = moment.then.steps("app", id)
+    told = _told(moment, id, steps)
+    state = application.state if (application := moment.then.application) else None
+    if not (steps or state or moment.then.details(id, Kind.SUBMITTED, Kind.ACCEPTED, Kind.FAILED)):
         return None
-    attempts = _attempts(story, id)
+    attempts = _attempts(moment)
     return ApplicationReport(
         application_id=identifier(ApplicationId, id),
         name=told.get("name"),
@@ -57,73 +57,66 @@ def application_report(story: Story, id: str) -> ApplicationReport | None:
         host=told.get("appMasterHost"),
         tracking_url=told.get("trackingUrl"),
         submit_time=integer(told.get("submitTime")),
-        start_time=integer(told.get("startTime")) or story.time(_entering(steps, "NEW_SAVING")),
+        start_time=integer(told.get("startTime")) or moment.time(_entering(steps, "NEW_SAVING")),
         launch_time=integer(told.get("launchTime")),
-        finish_time=integer(told.get("finishTime")) or story.time(_entering(steps, *ENDINGS)),
+        finish_time=integer(told.get("finishTime"))
+        or moment.time(_entering(steps, *app_endings())),
         usage=_usage(told),
         app_node_label_expression=told.get("applicationNodeLabel") or None,
     )
 
 
-def attempt_report(story: Story, id: str) -> ApplicationAttemptReport | None:
-    if not (steps := story.steps(id, "attempt")):
+def attempt_report(moment: Moment, id: str) -> ApplicationAttemptReport | None:
+    if not (steps := moment.then.steps("attempt", id)):
         return None
     return ApplicationAttemptReport(
         application_attempt_id=identifier(ApplicationAttemptId, id),
-        state=member(YarnApplicationAttemptState, story.shown(steps)),
-        am_container_id=identifier(ContainerId, story.fields(id, "master").get("container")),
-        diagnostics=attempt_diagnostics(story, id)
-        or story.fields(id, "launch-failed").get("diagnostics"),
-        start_time=story.time(_entering(steps[:1], "SUBMITTED")),
-        finish_time=story.time(_entering(steps, "FINAL_SAVING", *ENDINGS)),
+        state=member(YarnApplicationAttemptState, moment.then.public_state("attempt", id)),
+        am_container_id=identifier(
+            ContainerId, moment.then.fields(id, Kind.MASTER).get("container")
+        ),
+        diagnostics=attempt_diagnostics(moment, id)
+        or moment.then.fields(id, Kind.LAUNCH_FAILED).get("diagnostics"),
+        start_time=moment.time(_entering(steps[:1], "SUBMITTED")),
+        finish_time=moment.time(_entering(steps, "FINAL_SAVING", *app_endings())),
     )
 
 
-def attempt_diagnostics(story: Story, id: str) -> str | None:
+def attempt_diagnostics(moment: Moment, id: str) -> str | None:
     """They are logged only of a last attempt, inside those of the application that it failed."""
     if (attempt := identifier(ApplicationAttemptId, id)) is None:
         return None
     application = str(attempt.application_id)
-    if _attempts(story, application)[-1:] != [attempt]:
+    if _attempts(moment)[-1:] != [attempt]:
         return None
-    told = _told(story, application, story.steps(application, "app"))
+    told = _told(moment, application, moment.then.steps("app", application))
     found = _LAST_FAILURE.search(told.get("diagnostics", ""))
     return found and found[1]
 
 
-def _told(story: Story, id: str, steps: Sequence[Transition]) -> dict[str, str]:
+def _told(moment: Moment, id: str, steps: Sequence[Transition]) -> dict[str, str]:
     """All that is said of an application, under the names that its summary line uses."""
-    summary = story.fields(id, "summary", ever=True)
+    summary = moment.ever.fields(id, Kind.SUMMARY)
     told = {name: summary[name] for name in _FIXED_AT_SUBMISSION & summary.keys()}
-    if audited := story.fields(id, "audited").get("diagnostics"):
+    if audited := moment.then.fields(id, Kind.AUDITED).get("diagnostics"):
         told["diagnostics"] = audited.rpartition("\tAPPID=")[0] or audited
-    told |= story.fields(id, "submitted", "accepted", "failed")
+    told |= moment.then.fields(id, Kind.SUBMITTED, Kind.ACCEPTED, Kind.FAILED)
     # The summary is logged just after the last step, and again whenever it is recovered.
-    if story.details(id, "summary") or (steps and steps[-1].target in ENDINGS):
+    if moment.then.details(id, Kind.SUMMARY) or (steps and steps[-1].target in app_endings()):
         told |= summary
     return told
 
 
-def _state(
-    story: Story, id: str, steps: Sequence[Transition], told: Mapping[str, str]
-) -> str | None:
-    if story.at is None:  # a bare log's lone row is no step, but replay follows it
-        followed = story.ledger.applications.get(id)
-        return followed.state if followed else None
-    return told["state"] if told.get("state") in ENDINGS else story.shown(steps)
-
-
-def _attempts(story: Story, application: str) -> list[ApplicationAttemptId]:
-    seen = (id for id in story.ledger.histories if story.steps(id, "attempt"))
-    ids = filter(None, (identifier(ApplicationAttemptId, id) for id in seen))
-    return sorted(id for id in ids if str(id.application_id) == application)
+def _attempts(moment: Moment) -> list[ApplicationAttemptId]:
+    seen = (id for id in moment.then.ids("appattempt_") if moment.then.life("attempt", id))
+    return sorted(filter(None, (identifier(ApplicationAttemptId, id) for id in seen)))
 
 
 def _entering(steps: Sequence[Transition], *states: str) -> Transition | None:
     """The first step into one of these states, unless recovery only repeated it."""
     step = next((step for step in steps if step.target in states), None)
     recovered = step and (step.event == "RECOVER" or step.source in ("NEW", "RECOVERED"))
-    return None if step and recovered and step.target in ENDINGS else step
+    return None if step and recovered and step.target in app_endings() else step
 
 
 def _usage(told: Mapping[str, str]) -> ApplicationResourceUsageReport | None:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from datetime import timedelta, timezone
+from functools import partial
 from types import SimpleNamespace
 from typing import Any, cast
 
@@ -12,12 +13,13 @@ from yarnsm import reports
 from yarnsm.engine.eventlog import Header, RecordedInput, RecordedStep
 from yarnsm.engine.rerun import Rerun
 from yarnsm.errors import YarnsmError
+from yarnsm.jobs.handles import job_report
 from yarnsm.lifecycles.context import View
 from yarnsm.machine import Chart
 from yarnsm.records import ApplicationAttemptId, ApplicationId, ContainerId, NodeId
-from yarnsm.replay._sources import RefusedError, Source, UnreadableError
-from yarnsm.replay.engine_entries import entries, in_order
-from yarnsm.replay.engine_lines import has_engine_header
+from yarnsm.replay._parse.engine.entries import entries, in_order
+from yarnsm.replay._parse.engine.jobs import CALLS
+from yarnsm.replay._sources import RefusedFileError, Source, UnreadableError
 from yarnsm.replay.reporting.moment import milliseconds
 from yarnsm.replay.reporting.request import Answer, Report, Request
 
@@ -30,14 +32,6 @@ _MACHINES: Mapping[type, Sequence[str]] = {
 _MOST_DOUBTS = 3
 
 
-def is_engine_log(source: Source) -> bool:
-    try:
-        head = next(source.heads(), b"")
-    except UnreadableError:
-        return False
-    return has_engine_header(head)
-
-
 def from_engine_logs(request: Request, sources: Iterable[Source]) -> Answer | None:
     parts = sorted(_parts(sources, request), key=lambda part: part.engine.now)
     machines = _MACHINES.get(type(request.id), ["app"])  # text may be a job's own id
@@ -45,11 +39,14 @@ def from_engine_logs(request: Request, sources: Iterable[Source]) -> Answer | No
         # Each restart has an engine of its own, and the last that knew the entity knows best.
         for part in reversed(parts):
             if (entity := part.seen.get(machine)) is not None:
-                return Answer(_build(entity, part.view(), request), part.doubts)
+                build = (
+                    job_report if part.of_jobs and machine == "app" else partial(_build, request)
+                )
+                return Answer(build(entity, part.view()), part.doubts)
     return None
 
 
-def _build(entity: Any, view: View, request: Request) -> Report:
+def _build(request: Request, entity: Any, view: View) -> Report:
     match entity.machine:
         case "app":
             return reports.application_report(entity, view)
@@ -76,7 +73,7 @@ def _parts(sources: Iterable[Source], request: Request) -> list[_Part]:
                     parts.append(part := _Part(entry, request))
                 elif part and (problem := entry if isinstance(entry, str) else part.feed(entry)):
                     part.doubt(f"{source.name}:{line}: the report may not be exact: {problem}")
-        except RefusedError as error:
+        except RefusedFileError as error:
             raise YarnsmError(f"{source.name}: {error}") from error
         except UnreadableError as error:
             if part:
@@ -99,7 +96,7 @@ class _Part:
         self._job = request.text
         self._entities = self.engine.entities
         self._machines: Sequence[str] = _MACHINES.get(type(request.id), ())
-        self._stopped = False
+        self._stopped = self.of_jobs = False
         self.position = 0, 0
 
     def feed(self, entry: RecordedInput | RecordedStep) -> str | None:
@@ -118,6 +115,7 @@ class _Part:
         if isinstance(entry, RecordedInput) and entry.data.get("job") == self._job:
             with suppress(YarnsmError):  # running it says what is wrong with it
                 self._id, self._machines = entry.load(self.engine.charts).id, ["app"]
+        self.of_jobs |= isinstance(entry, RecordedInput) and entry.name in CALLS
         difference = self._rerun.feed(entry)
         self._look()
         return difference

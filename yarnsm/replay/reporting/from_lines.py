@@ -2,19 +2,19 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
-
 from yarnsm.errors import YarnsmError
 from yarnsm.records import ApplicationAttemptId, ApplicationId, ContainerId, NodeId
-from yarnsm.replay.ids import owner_of
-from yarnsm.replay.ledger import Ledger
-from yarnsm.replay.options import Options
-from yarnsm.replay.printable import printable
+from yarnsm.releases import MACHINES
+from yarnsm.replay._history.history import History
+from yarnsm.replay._ids import owner_of
+from yarnsm.replay._printable import printable
+from yarnsm.replay._records import JOB
+from yarnsm.replay._rules import either
+from yarnsm.replay._run import Logs
+from yarnsm.replay._wanted import Wanted
 from yarnsm.replay.reporting import applications, containers, nodes
-from yarnsm.replay.reporting.request import Answer, Report, Request, application_of, parse_id
-from yarnsm.replay.reporting.story import Story
-from yarnsm.replay.rules import either
-from yarnsm.replay.run import read_logs
+from yarnsm.replay.reporting.at_moment import Moment
+from yarnsm.replay.reporting.request import Answer, Report, Request, parse_id
 
 _MACHINES = {
     ApplicationId: "app",
@@ -26,69 +26,53 @@ _MOST_SUGGESTIONS = 5
 _MOST_DOUBTS = 5
 
 
-class _Wanted:
-    """Picks the entity and what bears on it, and notes the ids that may have been meant."""
-
-    def __init__(self, request: Request) -> None:
-        self.id = request.text
-        self.application = owner_of(self.id) if application_of(request.id) else None
-        self.similar: dict[str, None] = {}
-        self._fragment = request.id.host if isinstance(request.id, NodeId) else self.id
-        self._fragment = self._fragment.removeprefix("job_")
-
-    def __call__(self, id: str) -> bool:
-        if id == self.id:
-            return True
-        if self._fragment in id and len(self.similar) < _MOST_SUGGESTIONS:
-            self.similar[owner_of(id) if self._fragment in owner_of(id) else id] = None
-        return owner_of(id) == self.application and not id.startswith("container_")
+def from_lines(request: Request, logs: Logs) -> Answer:
+    history = logs.history(request.text)
+    if (report := _build(request, Moment(history, request.at))) is None:
+        logs.result()  # if nothing could be checked, it says why
+        raise YarnsmError(printable(_why_not(request, history, logs)))
+    doubts = [
+        f"{finding.file}:{finding.line}: {finding.message}"
+        for finding in logs.result_of(history).findings
+        if finding.kind == "damaged-file" or finding.id == request.text
+        if finding.severity != "note" and finding.kind != "outlived"
+    ]
+    return Answer(report, doubts[:_MOST_DOUBTS])
 
 
-def from_lines(request: Request, paths: Sequence[str]) -> Answer:
-    wanted = _Wanted(request)
-    options = Options(machine=request.machine, charts=request.charts, keep=wanted)
-    ledger = read_logs(paths, options)
-    story = Story(ledger, wanted.application, request.at)
-    if (report := _build(request, story)) is None:
-        if not any(entry.checked_against for entry in ledger.inputs):
-            raise YarnsmError(ledger.why_nothing())
-        raise YarnsmError(_why_not(request, story, wanted))
-    return Answer(report, list(_doubts(ledger, wanted.id))[:_MOST_DOUBTS])
-
-
-def _build(request: Request, story: Story) -> Report | None:
+def _build(request: Request, moment: Moment) -> Report | None:
     id = request.text
-    lives = (life for life in story.ledger.histories.get(id, ()) if life.steps)
-    match _MACHINES.get(type(request.id)) or next((life.steps[0].machine for life in lives), "app"):
+    match _MACHINES.get(type(request.id)) or moment.ever.machine or "app":
         case "app":
-            return applications.application_report(story, id)
+            return applications.application_report(moment, id)
         case "attempt":
-            return applications.attempt_report(story, id)
+            return applications.attempt_report(moment, id)
         case "node":
-            return nodes.node_report(story, id)
+            return nodes.node_report(moment, id)
         case "container" | "nm-container":
-            report = None if request.status else containers.container_report(story, id)
-            return report or containers.container_status(story, id)
+            report = None if request.status else containers.container_report(moment, id)
+            return report or containers.container_status(moment, id)
     return None
 
 
-def _why_not(request: Request, story: Story, wanted: _Wanted) -> str:
-    id = printable(wanted.id)
-    steps = [step for life in story.ledger.histories.get(wanted.id, ()) for step in life.steps]
+def _why_not(request: Request, history: History, logs: Logs) -> str:
+    id = request.text
+    steps = [life.steps[0] for life in history.all_lives() if life.steps[0].id == id]
+    if history.machine == JOB and not request.at:
+        return f"the report of {id} needs its event log from the start; give the rotated files too"
+    if history.machine not in (None, JOB, *MACHINES):
+        return f"{id} is of the machine {history.machine}, and only YARN's entities have reports"
     if own := [step for step in steps if step.machine != "nm-app"]:
         return f"{id} did not exist yet at that time; these logs first show it at {own[0].stamp}"
     if steps:
         return f"only a NodeManager's log has {id}; its report needs the ResourceManager's"
-    if wanted.similar:
-        return f"{id} is not in these logs; did you mean {printable(either(wanted.similar))}?"
+    part = request.id.host if isinstance(request.id, NodeId) else id.removeprefix("job_")
+    alike = (other for other in Wanted(part).candidates(logs) if part in other and other != id)
+    if meant := sorted({owner_of(other) if part in owner_of(other) else other for other in alike}):
+        return f"{id} is not in these logs; did you mean {either(meant[:_MOST_SUGGESTIONS])}?"
     try:
-        parse_id(wanted.id)
+        parse_id(id)
     except YarnsmError as error:
-        return f"nothing in these logs has that id, and {error}"
+        hint = f", and {error}" if logs.summary.noun == "application" else ""
+        return f"nothing in these logs has that id{hint}"
     return f"{id} is not in these logs" + (" by that time" if request.at else "")
-
-
-def _doubts(ledger: Ledger, id: str) -> Iterator[str]:
-    for finding in (*ledger.findings, *ledger.applications.cut_offs()):
-        if finding.kind == "damaged-file" or (finding.id == id and finding.severity != "note"):
-            yield f"{finding.file}:{finding.line}: {finding.message}"

@@ -7,38 +7,37 @@ import shutil
 import sys
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
+from functools import cache
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from yarnsm.errors import YarnsmError
 from yarnsm.records import ContainerId
+from yarnsm.replay._options import Options
+from yarnsm.replay._run import read_logs
+from yarnsm.replay._run.stages import recognise
 from yarnsm.replay._sources import discover
-from yarnsm.replay.options import Options
-from yarnsm.replay.reporting.from_engine import from_engine_logs, is_engine_log
+from yarnsm.replay._wanted import Wanted
+from yarnsm.replay.reporting.from_engine import from_engine_logs
 from yarnsm.replay.reporting.from_lines import from_lines
 from yarnsm.replay.reporting.request import Answer, Request
-from yarnsm.replay.run import read_logs
-from yarnsm.replay.wanted import Wanted
 
 
 def look_up(request: Request, paths: Sequence[str | os.PathLike[str]]) -> Answer:
-    with _readable_twice(paths) as files:
-        if isinstance(request.id, str):
-            request = _completed(request, files)
+    options = Options(machine=request.machine, charts=request.charts)
+    with _readable_twice(paths) as files, ExitStack() as stack:
+        logs = cache(lambda: stack.enter_context(read_logs(files, options)))
+        if isinstance(request.id, str):  # it may be a part of an id
+            wanted = Wanted(request.text)
+            if wanted.is_in(ids := wanted.candidates(logs())):
+                request = request.about(wanted.among(ids))
         if request.status and not isinstance(request.id, ContainerId | str):
             raise YarnsmError(f"only a container has a status, and {request.id} is not one")
         # Files that can't be read are named by the replay that follows, if it comes to that.
         with discover(files, lambda *_: None, lambda *_: None) as sources:
-            answer = from_engine_logs(request, filter(is_engine_log, sources))
-        return answer or from_lines(request, files)
-
-
-def _completed(request: Request, files: Sequence[str]) -> Request:
-    """With the whole id, if the request gives a part of one."""
-    wanted = Wanted(request.text)
-    options = Options(machine=request.machine, charts=request.charts, keep=wanted.keeps)
-    ids = read_logs(files, options).histories
-    return request.about(wanted.among(ids)) if wanted.is_in(ids) else request
+            engines = (log.source for log in map(recognise, sources) if log.is_engines)
+            answer = from_engine_logs(request, engines)
+        return answer or from_lines(request, logs())
 
 
 @contextmanager

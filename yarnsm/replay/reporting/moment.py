@@ -7,7 +7,7 @@ from contextlib import suppress
 from datetime import UTC, datetime, timedelta, timezone, tzinfo
 
 from yarnsm.errors import YarnsmError
-from yarnsm.replay.times import parse_time
+from yarnsm.replay._times import parse_time
 
 EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _MILLISECOND = timedelta(milliseconds=1)

@@ -79,9 +79,3 @@ def parse_id(text: str) -> YarnId:
             "container_, or is a node's host:port"
         )
     return kind.parse(text)
-
-
-def application_of(id: YarnId | str) -> ApplicationId | None:
-    if isinstance(id, ApplicationAttemptId | ContainerId):
-        return id.application_id
-    return id if isinstance(id, ApplicationId) else None

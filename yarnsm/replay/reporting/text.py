@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 
 from yarnsm.records import ContainerReport, ContainerState, ContainerStatus, ExitStatus
-from yarnsm.replay.printable import printable
+from yarnsm.replay._printable import printable
 from yarnsm.replay.reporting.request import Report
 from yarnsm.reports import to_text
 

@@ -1,7 +1,6 @@
 """Replay on Apache Spark, with the code that one process runs.
 
-Executors `survey` the files, `scatter` the records of each split among shares of the applications,
-and check each share. No line of a log passes through the driver.
+Executors parse the files and check the partitions. No line of a log passes through the driver.
 """
 
 from __future__ import annotations
@@ -12,8 +11,8 @@ from typing import TYPE_CHECKING, Any
 
 from yarnsm.errors import YarnsmError
 from yarnsm.machine import Chart
-from yarnsm.replay.options import STUCK_AFTER, Options
-from yarnsm.replay.spark.job import Job
+from yarnsm.replay._options import STUCK_AFTER, Options
+from yarnsm.replay.spark.driver import SparkReplay
 from yarnsm.replay.spark.tables import Tables
 
 if TYPE_CHECKING:
@@ -35,11 +34,11 @@ def replay(
     """Like `yarnsm.replay.replay`, on executors that can import yarnsm and reach the paths.
 
     The applications are checked in so many `partitions`. The default is one a core, or one for
-    each 4 GiB of log if that is more.
+    each 256 MiB of log if that is more.
     """
     if not hasattr(spark, "sparkContext"):
         raise YarnsmError("the first argument must be a SparkSession, and not one of Spark Connect")
     options = Options(
         hadoop=hadoop, machine=machine, view=view, charts=charts, stuck_after=stuck_after
     )
-    return Tables(spark, Job(spark.sparkContext, paths, options, partitions))
+    return Tables(spark, SparkReplay(spark.sparkContext, paths, options, partitions))

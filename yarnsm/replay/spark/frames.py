@@ -9,9 +9,9 @@ from typing import Any, Literal, Union, get_args, get_origin, get_type_hints
 
 from attrs import astuple, has
 
-from yarnsm.replay.export import COLUMNS, row_of
-from yarnsm.replay.records import Transition
-from yarnsm.replay.spark.checking import Outcome
+from yarnsm.replay._history.summary import Summary
+from yarnsm.replay._output.export import COLUMNS, row_of
+from yarnsm.replay._records import Transition
 
 # A log's clock has no zone, and Spark must not give it the session's.
 _TYPES = {str: "string", int: "bigint", float: "double", bool: "boolean", datetime: "timestamp_ntz"}
@@ -39,9 +39,9 @@ def transition_row(step: Transition) -> tuple[object, ...]:
     return datetime.fromisoformat(str(time)) if time else None, *rest
 
 
-def finding_rows(outcome: Outcome) -> Iterator[tuple[object, ...]]:
-    return map(astuple, outcome.result.findings)
+def finding_rows(summary: Summary) -> Iterator[tuple[object, ...]]:
+    return map(astuple, summary.findings.listed)
 
 
-def application_rows(outcome: Outcome) -> Iterator[tuple[object, ...]]:
-    return map(astuple, outcome.result.applications)
+def application_rows(summary: Summary) -> Iterator[tuple[object, ...]]:
+    return map(astuple, summary.listed())

@@ -12,10 +12,10 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from yarnsm.errors import YarnsmError
-from yarnsm.replay.options import Options
-from yarnsm.replay.printable import printable
+from yarnsm.replay._options import Options
+from yarnsm.replay._printable import printable
 from yarnsm.replay.result import Result
-from yarnsm.replay.spark.job import Job
+from yarnsm.replay.spark.driver import SparkReplay
 from yarnsm.replay.spark.tables import NAMES, Tables
 
 if TYPE_CHECKING:
@@ -33,7 +33,7 @@ def replay_on(master: str, paths: Sequence[str], options: Options, parquet: str 
         if (path := Path(parquet or "", name)).exists():
             raise YarnsmError(f"{path} exists already; write to another folder")
     with session(master) as spark:
-        tables = Tables(spark, Job(spark.sparkContext, paths, options))
+        tables = Tables(spark, SparkReplay(spark.sparkContext, paths, options))
         if parquet:
             tables.write_parquet(parquet)
         return tables.result()

@@ -12,8 +12,7 @@ from attrs import astuple
 from yarnsm.errors import YarnsmError
 from yarnsm.replay.result import Application, Finding, Result
 from yarnsm.replay.spark import frames
-from yarnsm.replay.spark.job import Job
-from yarnsm.replay.spark.share import passed_lines
+from yarnsm.replay.spark.driver import SparkReplay
 
 if TYPE_CHECKING:
     from pyspark.sql import DataFrame, SparkSession
@@ -24,7 +23,7 @@ NAMES = ("transitions", "findings", "applications")
 class Tables:
     """Three DataFrames, whose rows are in no particular order."""
 
-    def __init__(self, spark: SparkSession, job: Job) -> None:
+    def __init__(self, spark: SparkSession, job: SparkReplay) -> None:
         self._spark = spark
         self._job = job
 
@@ -35,15 +34,13 @@ class Tables:
 
     @cached_property
     def findings(self) -> DataFrame:
-        notes = passed_lines([view.passed for view in self._job.overviews])
-        passed = [astuple(note) for note in notes]
-        rows = self._job.outcomes.flatMap(frames.finding_rows)
-        rows = rows.union(self._spark.sparkContext.parallelize(passed, 1)) if passed else rows
+        rest = self._spark.sparkContext.parallelize([*map(astuple, self._job.rest.findings)], 1)
+        rows = self._job.summaries.flatMap(frames.finding_rows).union(rest)
         return self._spark.createDataFrame(rows, frames.spark_type(Finding))
 
     @cached_property
     def applications(self) -> DataFrame:
-        rows = self._job.outcomes.flatMap(frames.application_rows)
+        rows = self._job.summaries.flatMap(frames.application_rows)
         return self._spark.createDataFrame(rows, frames.spark_type(Application))
 
     def write_parquet(self, folder: str | os.PathLike[str]) -> None:

@@ -1,0 +1,156 @@
+"""Why an attempt failed: by its own diagnostics, its exit status, or its AM container."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Mapping
+from functools import lru_cache
+
+from yarnsm._text import in_words
+from yarnsm.replay._causes.containers import container_reason, node_of, with_lost_directory
+from yarnsm.replay._causes.nodes import left_with
+from yarnsm.replay._causes.reasons import UNKNOWN, Reason, deepened, exit_reason, plainly
+from yarnsm.replay._causes.table import OWN_LOGS, ROUTINE
+from yarnsm.replay._causes.table.endings import NEVER_REGISTERED, NOT_LAUNCHED, TIMED_OUT
+from yarnsm.replay._history.history import History
+from yarnsm.replay._ids import ATTEMPT, attempt_of
+from yarnsm.replay._records import Detail, Kind, Transition
+from yarnsm.replay.result import Cause
+
+_MASTER = "its AM container"
+_NO_STATUS = "-1000"
+_NODES_DOING = ("aborted", "node-lost", "killed-by-rm", "node-stopped")
+_ATTEMPT = re.compile(ATTEMPT)
+
+
+def attempt_cause(history: History, id: str) -> Cause | None:
+    reason = failed_attempts(history).get(id)
+    return reason and reason.within("the attempt failed, because ").as_cause(history.id)
+
+
+def master_cause(history: History, container: str) -> Cause | None:
+    """The ResourceManager says more of a failed attempt's AM container than of any other."""
+    attempt = attempt_of(container) or ""
+    reason = failed_attempts(history).get(attempt)
+    master = master_of(history, attempt) or (container if container.endswith("_000001") else None)
+    if reason is None or reason.kind == UNKNOWN or master != container:
+        return None
+    if not reason.because.startswith(_MASTER):
+        return reason.within("the container's attempt failed, because ").as_cause(history.id)
+    because = reason.because.replace(_MASTER, "the container", 1)
+    reason = reason._replace(because=f"{because}. It held the AM, so its attempt failed")
+    return reason.as_cause(history.id)
+
+
+@lru_cache(maxsize=1)  # several causes of one application ask in turn
+def failed_attempts(history: History) -> Mapping[str, Reason]:
+    """Why each failed, oldest first."""
+    said = {id: history.diagnosed(id, Kind.LAUNCH_FAILED) for id in history.ids("appattempt_")}
+    said = {id: own for id, own in said.items() if own or _has_failed(history, id)}
+    last = max(said, default=None)
+    for detail in reversed(diagnostics_of(history)):
+        named = _ATTEMPT.search(detail.get("diagnostics") or "", 0, 300)
+        id = named[0] if named else last
+        if id and (named or detail.kind in (Kind.FAILED, Kind.AUDITED)):
+            said[id] = [detail, *said.get(id, ())]
+    return {id: _reason(history, id, said[id]) for id in sorted(said)}
+
+
+def diagnostics_of(history: History) -> list[Detail]:
+    return history.diagnosed(history.id, Kind.FAILED, Kind.AUDITED, Kind.SUMMARY, Kind.REFUSED)
+
+
+def master_of(history: History, attempt: str) -> str | None:
+    if (stored := history.detail(attempt, Kind.MASTER)) is not None:
+        return stored.get("container")
+    return history.first_containers.get(attempt)
+
+
+def _has_failed(history: History, id: str) -> bool:
+    if history.entered("attempt", id, "FAILED"):
+        return True
+    if saving := history.detail(id, Kind.SAVING):
+        return saving.get("state") == "FAILED"
+    return not history.life("attempt", id) and history.detail(id, Kind.EXPIRED) is not None
+
+
+def _reason(history: History, id: str, said: list[Detail]) -> Reason:
+    turn = (
+        history.turning_point("attempt", id) if history.entered("attempt", id, "FAILED") else None
+    )
+    reason = _why_it_ended(history, id, said, turn)
+    unregistered = turn is not None and turn.source in ("ALLOCATED", "LAUNCHED")
+    if reason.kind == TIMED_OUT.kind:
+        return _timed_out(reason, history.detail(id, Kind.EXPIRED), turn).shown_by(turn)
+    if unregistered and reason.kind == "no-unregister":
+        reason = plainly(NEVER_REGISTERED, *reason.proofs, who=_MASTER)
+    elif unregistered and reason.first_link == "exit-code":
+        reason = reason.within("", ", before it had registered")
+    return reason.shown_by(turn)
+
+
+def _why_it_ended(history: History, id: str, said: list[Detail], turn: Transition | None) -> Reason:
+    saving, event = history.detail(id, Kind.SAVING), turn and turn.event
+    logged = saving and saving.get("exitStatus")
+    # An attempt that ends for any other reason logs -1000 too.
+    exited = logged and (logged != _NO_STATUS or event == "CONTAINER_FINISHED")
+    reason = exit_reason(said, int(logged) if logged and exited else None, _MASTER)
+    if reason is None and (event == "EXPIRE" or history.detail(id, Kind.EXPIRED)):
+        return plainly(TIMED_OUT)
+    if reason is None and event == "LAUNCH_FAILED":
+        return deepened(plainly(NOT_LAUNCHED), said)
+    master = master_of(history, id)
+    own = container_reason(history, master, _MASTER) if master else None
+    if own and own.kind not in (ROUTINE, UNKNOWN):
+        reason = _the_fuller(reason, own, has_words=bool(said))
+        reason = with_lost_directory(history, master or "", reason)
+    if turn and (reason is None or reason.kind in _NODES_DOING):
+        reason = _with_its_node(history, id, turn, reason)
+    if reason is None:
+        return _unexplained(history, id, said)
+    if reason.kind == ROUTINE:  # for a task, but not for an AM
+        reason = reason._replace(kind="am-stopped", advice=OWN_LOGS)
+    return reason.shown_by(saving if exited else None)
+
+
+def _with_its_node(
+    history: History, id: str, turn: Transition, reason: Reason | None
+) -> Reason | None:
+    node = _node_of(history, id)
+    if (reason or node) and (root := left_with(history, history.life("attempt", id), turn, node)):
+        return root.within(f"{_MASTER} was ").shown_by(*(reason.proofs if reason else ()))
+    return reason
+
+
+def _node_of(history: History, attempt: str) -> str | None:
+    stored = history.detail(attempt, Kind.MASTER)
+    return stored.get("node") if stored else node_of(history, master_of(history, attempt) or "")
+
+
+def _the_fuller(reason: Reason | None, own: Reason, has_words: bool) -> Reason:
+    """The ResourceManager's account or the NodeManager's, with the evidence of both."""
+    if reason is None:
+        return own
+    agree = reason.first_link == own.first_link
+    if (agree and not has_words) or reason.kind in (
+        "signal",
+        "aborted",
+        "killed-by-rm",
+    ):
+        return own.shown_by(*reason.proofs)
+    return reason._replace(proofs=(*reason.proofs, *own.proofs)) if agree else reason
+
+
+def _timed_out(reason: Reason, expiry: Detail | None, turn: Transition | None) -> Reason:
+    limit = f" for {in_words(int(expiry.get('seconds') or 0))}" if expiry else ""
+    unregistered = turn is not None and turn.source == "LAUNCHED"
+    how = "it was launched, but did not register" if unregistered else "no heartbeat came"
+    return reason.within("", f": {how}{limit}").shown_by(expiry)
+
+
+def _unexplained(history: History, id: str, said: list[Detail]) -> Reason:
+    node = _node_of(history, id) or "the AM's node"
+    advice = f"Fetch the ResourceManager's whole log, and the NodeManager's from {node}. {OWN_LOGS}"
+    if said:
+        return deepened(Reason(UNKNOWN, "of an error that no rule knows", advice), said)
+    return Reason(UNKNOWN, "of something that is not in these logs", advice)

@@ -1,0 +1,57 @@
+"""What can be told of an application when the logs hold none of its transitions."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Sequence
+
+from yarnsm.replay._causes.attempts import diagnostics_of
+from yarnsm.replay._causes.reasons import UNKNOWN, Reason, deepened, exit_reason, recognised
+from yarnsm.replay._causes.table import OWN_LOGS, ROUTINE
+from yarnsm.replay._causes.table.applications import KILLS, REJECTIONS, WAITS
+from yarnsm.replay._causes.waiting import told_reason
+from yarnsm.replay._history.history import History
+from yarnsm.replay._ids import ATTEMPT, CONTAINER
+from yarnsm.replay._records import Detail, Kind
+from yarnsm.replay.result import Application, Cause
+
+_KILLED = re.compile("killed by user")
+_FAILED = re.compile(r" failed (?:\d+ times|due)|Failing the application")
+_PARTS = re.compile(f"{ATTEMPT}|{CONTAINER}")
+
+
+def application_by_diagnostics(history: History) -> Application:
+    return Application(history.id, _state(history), None)
+
+
+def _state(history: History) -> str | None:
+    saving = history.detail(history.id, Kind.SAVING)
+    if saving and saving.get("state") in ("FAILED", "KILLED"):
+        return saving.get("state")
+    said = diagnostics_of(history)
+    text = "\n".join(detail.get("diagnostics") or "" for detail in said)
+    if history.detail(history.id, Kind.KILLED) or _KILLED.search(text) or recognised(KILLS, said):
+        return "KILLED"
+    if (
+        history.detail(history.id, Kind.AUDITED, Kind.REFUSED)
+        or _FAILED.search(text)
+        or recognised(REJECTIONS, said)
+    ):
+        return "FAILED"
+    return "ACCEPTED" if told_reason(history) else None
+
+
+def unnamed_cause(said: Sequence[Detail]) -> Cause | None:
+    """What some diagnostics mean, whoever's they are."""
+    if wait := recognised(WAITS, said):
+        reason = wait.within("an application was waiting in ACCEPTED, because ")
+    else:
+        unknown = Reason(UNKNOWN, "an application reported a problem", OWN_LOGS)
+        reason = exit_reason(said, None, "a container") or deepened(unknown, said)
+    return None if reason.kind == ROUTINE else reason.as_cause("ID")
+
+
+def mentioned(history: History) -> Iterator[str]:
+    """Yield the attempts and containers that its diagnostics name."""
+    for detail in history.all_details():
+        yield from _PARTS.findall(detail.get("diagnostics") or "")

@@ -1,0 +1,165 @@
+"""Why a node was lost or unhealthy, and what that did to its containers."""
+
+from __future__ import annotations
+
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterator
+from functools import lru_cache
+
+from yarnsm._text import in_words
+from yarnsm.replay._causes.reasons import UNKNOWN, Reason, in_their_words, plainly, recognised
+from yarnsm.replay._causes.table import Rule
+from yarnsm.replay._causes.table.errors import HEALTH, UNHEALTHY
+from yarnsm.replay._check.lives import Life, Uptime
+from yarnsm.replay._history.history import AT_ONCE, History, coincide, nearest, time_of
+from yarnsm.replay._records import Detail, Kind, Transition
+from yarnsm.replay._times import parse_time, seconds_between
+from yarnsm.replay.result import Cause
+
+_TROUBLED = ("LOST", "UNHEALTHY", "REBOOTED")
+_LONG_PAUSE_MS = 60_000
+_SCHEDULER_LAG = 60
+_THREADS_RACE = 0.1  # the scheduler may log what it does about a node before the node is logged
+_CLOCKS_AND_TIMERS = 30 * 60
+
+_SILENT = Rule(
+    "node-lost",
+    "",
+    "These logs don't say why it fell silent. Read that NodeManager's log, and its host's system "
+    "log, from some minutes before.",
+)
+_LEFT = {
+    "REBOOTED": Rule(
+        "node-rebooted",
+        "fell out of step with the ResourceManager and was told to resync",
+        "Look for a network fault or a long pause on either side.",
+    ),
+    "DECOMMISSIONED": Rule(
+        "node-decommissioned",
+        "was decommissioned",
+        "See the exclude file that yarn.resourcemanager.nodes.exclude-path names. With "
+        "yarn rmadmin -refreshNodes -g, its containers may finish first.",
+    ),
+    "SHUTDOWN": Rule("node-stopped", "was shut down", "Find out who stopped that NodeManager."),
+}
+
+
+def node_cause(history: History) -> Cause | None:
+    """Its latest trouble, even if it has recovered since."""
+    steps = _steps(history)
+    if troubles := [step for step in steps if step.target in _TROUBLED]:
+        return _told(history, troubles[-1], steps)
+    notices = [] if steps else _notices(history, Kind.DISK)
+    if reason := recognised(HEALTH, notices):
+        return reason.within("the NodeManager found that ").as_cause(history.id)
+    if details := history.diagnosed(history.id, Kind.UNHEALTHY)[-1:]:
+        return _health(history, details).within("the node turned unhealthy: ").as_cause(history.id)
+    if expiry := history.detail(history.id, Kind.EXPIRED):
+        return _lost(history, expiry, None).within("the node ").as_cause(history.id)
+    return None
+
+
+def node_notes(history: History) -> Iterator[Cause]:
+    steps = _steps(history)
+    troubles = [step for step in steps if step.target in _TROUBLED]
+    yield from (_told(history, step, steps) for step in troubles[-4:-1])
+    if steps and steps[-1].target in ("DECOMMISSIONED", "SHUTDOWN"):
+        yield leaving(history, steps[-1]).within("the node ").as_cause(history.id)
+
+
+def leaving(history: History, step: Transition) -> Reason:
+    """Why a node took this step out of service, as what follows its name in a sentence."""
+    if step.target == "UNHEALTHY":
+        report = nearest(history.details(history.id, Kind.UNHEALTHY), step)
+        reason = _health(history, [report] if report and report.get("diagnostics") else [])
+        return reason.within("turned unhealthy: ").shown_by(step)
+    if step.target == "LOST":
+        return _lost(history, nearest(history.details(history.id, Kind.EXPIRED), step), step)
+    return plainly(_LEFT[step.target], step)
+
+
+def left_with(
+    history: History, life: Life | None, step: Transition, node: str | None
+) -> Reason | None:
+    """The node whose leaving ended a container or an attempt at this step, as "on ...".
+
+    Where the log doesn't say which node it was on, only one that left at that moment counts.
+    """
+    departures = _departures(life.uptime) if life else []
+    if time := parse_time(step.stamp):
+
+        def after(exit: Transition) -> float:
+            return (time_of(exit) - time).total_seconds()
+
+        first = bisect_left(departures, -_SCHEDULER_LAG if node else -AT_ONCE, key=after)
+        departures = departures[first : bisect_right(departures, _THREADS_RACE, key=after)]
+    left = [exit for exit in departures if node in (None, exit.id)]
+    if not left:
+        return None
+    exit = min(left, key=lambda exit: abs(exit.line - step.line))
+    where = "on" if node or len(left) == 1 else "probably on"
+    return leaving(history.of_node(exit.id), exit).within(f"{where} {exit.id}, which ")
+
+
+@lru_cache(maxsize=8)
+def _departures(uptime: Uptime) -> list[Transition]:
+    steps = (step for life in uptime.nodes for step in life.steps)
+    return sorted((step for step in steps if step.target in (*_TROUBLED, *_LEFT)), key=time_of)
+
+
+def _told(history: History, trouble: Transition, steps: list[Transition]) -> Cause:
+    reason = leaving(history, trouble).within("the node ")
+    later = steps[steps.index(trouble) :]
+    if back := next((step for step in later if step.target == "RUNNING"), None):
+        away = seconds_between(trouble.stamp, back.stamp)
+        when = f"{in_words(away)} later" if away and away > 0 else "later"
+        reason = reason.within("", f". It came back {when}").shown_by(back)
+    return reason.as_cause(history.id)
+
+
+def _health(history: History, reports: list[Detail]) -> Reason:
+    reason = recognised(HEALTH, reports)
+    if reports and reason is None:
+        return in_their_words(UNHEALTHY, reports)
+    # Until 2.9 the report names the directories, and only the NodeManager says what is wrong.
+    errors = [n for n in _notices(history, Kind.DISK) if not n.text.startswith("Most of the disks")]
+    vague = reason is None or reason.kind == "bad-disks"
+    if vague and (root := recognised(HEALTH, errors[-1:])):
+        return root.shown_by(*(reason.proofs if reason else ()))
+    advice = "Fetch that NodeManager's log, or run yarn node -status on it."
+    return reason or Reason(UNKNOWN, "its health report is not in these logs", advice)
+
+
+def _lost(history: History, expiry: Detail | None, step: Transition | None) -> Reason:
+    silence = f"for {in_words(int(expiry.get('seconds') or 0))}" if expiry else "in time"
+    because = f"was lost: no heartbeat came {silence}"
+    lost = Reason(_SILENT.kind, because, _SILENT.advice, (expiry, step))
+    for notice in _notices(history, Kind.FATAL, Kind.SIGNAL, Kind.PAUSE, Kind.RESYNC):
+        if step and not coincide(notice, step, _CLOCKS_AND_TIMERS):
+            continue
+        if root := _silence(notice):
+            return lost.due_to(Reason(lost.kind, *root, (notice,)), ". Its NodeManager ")
+    return lost
+
+
+def _silence(notice: Detail) -> tuple[str, str] | None:
+    """What a NodeManager's own line says of its silence, and the advice."""
+    if notice.kind == Kind.FATAL:
+        return "had crashed", "Read the stack trace there. It may need a larger heap."
+    if notice.kind == Kind.SIGNAL:
+        return f"had been stopped by {notice.get('signal')}", "Find out who stopped it."
+    if notice.kind == Kind.RESYNC:
+        advice = "Look for a sleeping host, a long pause or a network fault."
+        return "was still running, and was told to resync when it next got through", advice
+    if (paused := int(notice.get("ms") or 0)) >= _LONG_PAUSE_MS:
+        return f"had paused for {in_words(paused / 1000)}", "Check its heap, and its host's swap."
+    return None
+
+
+def _steps(history: History) -> list[Transition]:
+    return history.steps("node", history.id)
+
+
+def _notices(history: History, *kinds: Kind) -> list[Detail]:
+    told = [notice for uptime in history.uptimes for notice in uptime.notices]
+    return [notice for kind in kinds for notice in told if notice.kind == kind]

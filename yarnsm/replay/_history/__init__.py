@@ -1,0 +1,1 @@
+"""One history of each application and node, and a summary of any number of them."""

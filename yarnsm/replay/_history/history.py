@@ -1,0 +1,287 @@
+"""All that the logs say of one application, node or other entity. It says what state it is in."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from datetime import datetime
+from functools import cached_property
+from itertools import takewhile
+
+from attrs import evolve
+
+from yarnsm.releases import MACHINES, public_states
+from yarnsm.replay._check.cluster import Cluster
+from yarnsm.replay._check.lives import Life, Uptime
+from yarnsm.replay._check.tracker import Tracker
+from yarnsm.replay._ids import attempt_of
+from yarnsm.replay._parse.batch import EntityRecord
+from yarnsm.replay._records import JOB, DaemonStart, Detail, Kind, Transition
+from yarnsm.replay._rules import app_endings, each_of
+from yarnsm.replay._times import is_before, parse_time, seconds_between
+from yarnsm.replay.result import Application, Finding
+
+AT_ONCE = 2.0
+
+_WINDING_UP = frozenset({"", "NEW", "FINAL_SAVING", "KILLING", "REMOVING", "FINISHING"})
+_ROUTINE = frozenset({Kind.PLACED, Kind.SIZED, Kind.EVENT})
+_FINAL_STATUSES = frozenset({"SUCCEEDED", "FAILED", "KILLED", "UNDEFINED", "ENDED"})
+
+
+class History:
+    """An application's covers its attempts and containers too."""
+
+    def __init__(
+        self,
+        id: str,
+        lives: Mapping[tuple[str, str], list[Life]],
+        details: Iterable[Detail],
+        cluster: Cluster,
+        findings: Sequence[Finding] = (),
+        new_in: Iterable[str] = (),
+    ) -> None:
+        self.id, self.cluster, self.findings, self.new_in = id, cluster, findings, new_in
+        self._lives = {key: _in_order(each) if each[1:] else each for key, each in lives.items()}
+        self._details: dict[str, dict[str, list[Detail]]] = {}
+        for detail in details:
+            self._details.setdefault(detail[4], {}).setdefault(detail[3], []).append(detail)
+        self._ids: dict[str, list[str]] = {}
+
+    @classmethod
+    def of(cls, tracker: Tracker, cluster: Cluster) -> History:
+        found = tracker.findings, tracker.new_in
+        return cls(tracker.owner, tracker.lives, tracker.details, cluster, *found)
+
+    def until(self, happened: Callable[[EntityRecord], bool]) -> History:
+        """Return the history as it stood when only some of its records had been written."""
+        lives: dict[tuple[str, str], list[Life]] = {}
+        for life in self.all_lives():
+            if steps := list(takewhile(happened, life.steps)):
+                earlier = evolve(life, steps=steps, state=steps[-1].target)
+                lives.setdefault(steps[0][3:5], []).append(life if steps == life.steps else earlier)
+        return History(self.id, lives, filter(happened, self.all_details()), self.cluster)
+
+    def of_node(self, id: str) -> History:
+        """Return a node's history, which is arranged once however many applications ask."""
+        if (found := self.cluster.histories.get(id)) is None:
+            tracker = self.cluster.nodes.get(id) or Tracker(id)
+            found = self.cluster.histories[id] = History.of(tracker, self.cluster)
+        return found
+
+    @property
+    def uptimes(self) -> list[Uptime]:
+        """For a node, the runs of its NodeManager."""
+        return list(dict.fromkeys(self.cluster.node_managers.get(self.id, ())))
+
+    @cached_property
+    def machine(self) -> str | None:
+        """That of its own lives, if it has any. An application on a NodeManager has none."""
+        return next((m for m, id in self._lives if id == self.id and m != "nm-app"), None)
+
+    @cached_property
+    def is_beneath_a_job(self) -> bool:
+        """Whether it is the application of a plain job, which has a history of its own."""
+        life = next(self.all_lives(), None)
+        return life is not None and life.uptime.jobs is not None and self.machine != JOB
+
+    def ids(self, prefix: str = "") -> list[str]:
+        """Return the ids that it has records of, in order."""
+        if prefix not in self._ids:
+            ids = {*self._details, *(id for _, id in self._lives)}
+            self._ids[prefix] = sorted(id for id in ids if id.startswith(prefix))
+        return self._ids[prefix]
+
+    @cached_property
+    def first_containers(self) -> dict[str | None, str]:
+        """By attempt, the container with the number 1, which is as a rule its master."""
+        firsts = (id for id in reversed(self.ids("container_")) if id.endswith("_000001"))
+        return {attempt_of(id): id for id in firsts}
+
+    def troubled_containers(self) -> list[str]:
+        """Return, in order, the containers of which some line says more than the routine."""
+        ids = {id for id, told in self._details.items() if not told.keys() <= _ROUTINE}
+        for (machine, id), lives in self._lives.items():
+            if machine == "nm-container" or lives[-1].steps[-1][6] == "EXPIRED" or lives[1:]:
+                ids.add(id)
+        return sorted(id for id in ids if id.startswith("container_"))
+
+    def all_lives(self) -> Iterator[Life]:
+        return (life for lives in self._lives.values() for life in lives)
+
+    def latest_lives(self) -> Iterator[Life]:
+        return (lives[-1] for lives in self._lives.values())
+
+    def all_details(self) -> Iterator[Detail]:
+        return (each for told in self._details.values() for kind in told.values() for each in kind)
+
+    def lives(self, machine: str, id: str) -> Sequence[Life]:
+        """Return an entity's lives, the one that tells its state last."""
+        return self._lives.get((machine, id), ())
+
+    def life(self, machine: str, id: str) -> Life | None:
+        lives = self._lives.get((machine, id))
+        return lives[-1] if lives else None
+
+    def steps(self, machine: str, id: str) -> list[Transition]:
+        return [step for life in self.lives(machine, id) for step in life.steps]
+
+    def entered(self, machine: str, id: str, *states: str) -> Transition | None:
+        """Return the first step into any of these states."""
+        for life in self._lives.get((machine, id), ()):
+            for step in life.steps:
+                if step[6] in states:
+                    return step
+        return None
+
+    def turning_point(self, machine: str, id: str) -> Transition | None:
+        """Return the step that left the last state in which it was still about its work."""
+        steps = self.steps(machine, id)
+        at_work = [step for step in steps if step.source not in _WINDING_UP]
+        return next(reversed(at_work or steps[:1]), None)
+
+    def details(self, id: str, *kinds: Kind) -> list[Detail]:
+        """Return an entity's details of these kinds, those of the first kind first."""
+        told = self._details.get(id)
+        return [detail for kind in kinds if kind in told for detail in told[kind]] if told else []
+
+    def detail(self, id: str, *kinds: Kind) -> Detail | None:
+        if told := self._details.get(id):
+            for kind in kinds:
+                if kind in told:
+                    return told[kind][0]
+        return None
+
+    def fields(self, id: str, *kinds: Kind) -> dict[str, str]:
+        """Return what details of these kinds say. Where they differ, the last holds."""
+        return dict(pair for each in self.details(id, *kinds) for pair in each.fields)
+
+    def diagnosed(self, id: str, *kinds: Kind) -> list[Detail]:
+        """Return those with diagnostics. A quotation comes last, as anyone can write one."""
+        details = self.details(id, *kinds, Kind.ENDED, Kind.QUOTED)
+        return [detail for detail in details if detail.get("diagnostics")]
+
+    def public_state(self, machine: str, id: str) -> str | None:
+        """Return the state, or sub-state, that a report would show, if only one is possible."""
+        life = self.life(machine, id)
+        return _shown(life) if life else None
+
+    @cached_property
+    def cut_off_by(self) -> DaemonStart | None:
+        """The restart that found the application live, if no log shows it recovered."""
+        life = self.life("app", self.id)
+        if not life or not (restart := life.uptime.restart) or _shown(life) in app_endings():
+            return None
+        return None if is_before(restart.stamp, life.steps[0].stamp) else restart
+
+    @cached_property
+    def application(self) -> Application | None:
+        """How it stands at the end, if it is an application, a job or of a user's own machine."""
+        if self.machine not in (None, *MACHINES):
+            return self._outside_yarn(self.machine or "")
+        summaries = self.details(self.id, Kind.SUMMARY, Kind.ENGINE_STATE)
+        if self.is_beneath_a_job or not (summaries or self.machine == "app"):
+            return None
+        told = self.fields(self.id, Kind.SUBMITTED, Kind.ACCEPTED)
+        for summary in summaries:
+            fields = {name: value for name, value in summary.fields if value}
+            stale = told.get("state") in app_endings() and fields.get("state") not in app_endings()
+            if summary.kind == Kind.SUMMARY or not stale:
+                told |= fields
+        state = self.public_state("app", self.id)
+        if state is None or self.cut_off_by:  # recovering an ended one logs only its summary
+            state = public_states("app").get(told.get("state", "")) or state
+        status = told.get("finalStatus")
+        steps = self.steps("app", self.id)
+        submitted = [step for step in steps if (step[5], step[6]) == ("NEW", "NEW_SAVING")]
+        return Application(
+            self.id,
+            state,
+            status if status in _FINAL_STATUSES else None,
+            told.get("user"),
+            told.get("queue"),
+            told.get("name"),
+            parse_time(submitted[-1].stamp) if submitted else None,
+            self._finish_time() if state in app_endings() else None,
+        )
+
+    def _finish_time(self) -> datetime | None:
+        for life in self.lives("app", self.id):
+            public = life.rules.public
+            for step in life.steps:
+                if public.get(step[6]) in app_endings() and step.event != "RECOVER":
+                    return parse_time(step.stamp)
+        return None
+
+    def _outside_yarn(self, machine: str) -> Application:
+        lives = self.lives(machine, self.id)
+        first, last = lives[0].steps[0], lives[-1]
+        status = {"FINISHED": "SUCCEEDED"}.get(last.state or "", last.state)
+        return Application(
+            self.id,
+            last.state,
+            status if last.uptime.jobs is not None and last.ended else None,
+            start_time=parse_time(first.stamp) if first.source == "NEW" else None,
+            finish_time=parse_time(last.steps[-1].stamp) if last.ended else None,
+        )
+
+
+def nearest(records: Iterable[Detail], step: Transition, within: float = AT_ONCE) -> Detail | None:
+    """Return the line that was written closest to a step, if one was at about that time."""
+    record = min(
+        records, key=lambda r: (r.file != step.file, abs(r.line - step.line)), default=None
+    )
+    return record if record and coincide(record, step, within) else None
+
+
+def coincide(record: Detail | Transition, step: Transition, within: float = AT_ONCE) -> bool:
+    if (apart := seconds_between(record.stamp, step.stamp)) is None:
+        return record.file == step.file
+    return abs(apart) <= within
+
+
+def notices(life: Life | None, *kinds: Kind) -> list[Detail]:
+    """Return what the daemon that held a life said of itself."""
+    return [notice for notice in life.uptime.notices if notice.kind in kinds] if life else []
+
+
+def time_of(step: Transition) -> datetime:
+    return parse_time(step.stamp) or datetime.min
+
+
+def _shown(life: Life) -> str | None:
+    """A saving state shows the one before it, and a bare log's row may leave several possible."""
+    public, shown = life.rules.public, set[str]()
+    in_a_view = life.rules.table.view != "internal"
+    for name in (name for step in reversed(life.steps) for name in (step.target, step.source)):
+        if not (states := each_of(name)) or not (in_a_view or public.keys() >= {*states}):
+            break
+        found = set[str | None](states) if in_a_view else {public[state] for state in states}
+        shown.update(filter(None, found))
+        if None not in found:
+            return shown.pop() if len(shown) == 1 else None
+    return None
+
+
+def _in_order(lives: list[Life]) -> list[Life]:
+    """By time, since the two logs of an HA pair may take turns; but the truest last."""
+    truest = lives[0]
+    for life in lives[1:]:
+        truest = truest if _outranks(truest, life) else life
+    return [*sorted((life for life in lives if life is not truest), key=_seniority), truest]
+
+
+def _outranks(life: Life, later_read: Life) -> bool:
+    """Two hosts' clocks may differ, so an ending or a recovery counts for more than a time."""
+    last, other = life.steps[-1], later_read.steps[-1]
+    ended, ends = (last.machine != "node" and each.ended for each in (life, later_read))
+    if last.file != other.file:
+        ranks = (ended, _seniority(life)[0]), (ends, _seniority(later_read)[0])
+        if ranks[0] != ranks[1] and not (ended and ends):
+            return ranks[0] > ranks[1]
+    return is_before(other.stamp, last.stamp) and (ended or not ends)
+
+
+def _seniority(life: Life) -> tuple[bool, datetime]:
+    """Whatever the clocks say, an application is submitted before it is recovered."""
+    first = life.steps[0]
+    recovered = (first.machine, first.source) == ("app", "NEW") and first.target != "NEW_SAVING"
+    return recovered, time_of(first)

@@ -1,0 +1,175 @@
+"""How a line that matches a message becomes a record."""
+
+from __future__ import annotations
+
+import re
+from sys import intern
+
+from yarnsm.replay._diagnostics import condense
+from yarnsm.replay._ids import APP, ATTEMPT, CONTAINER
+from yarnsm.replay._parse.daemon.line import LogLine
+from yarnsm.replay._records import (
+    NOTICE,
+    UNNAMED,
+    BannerField,
+    DaemonStart,
+    Detail,
+    InvalidEventLine,
+    Kind,
+    Record,
+    Remark,
+    Transition,
+)
+from yarnsm.replay._rules import release_rules
+
+LONGEST_TEXT = 300
+FAILED = rf"(?:Unmanaged a|A)pplication (?P<id>{APP}) failed (?:\d+ times|due)"
+
+_APP = re.compile(f"({APP})")
+_AUDITED_APP = re.compile(rf"\sAPPID=({APP})")
+_FAILURE = re.compile(FAILED)
+_NAMED_LATER = (Kind.AUDITED, Kind.QUOTED)
+"""Any other with no id is its daemon's, and stays in memory, so it is condensed."""
+_CLOSING = ". Failing the application."
+_SUBJECT = re.compile(r"_(\d{13}_\d{4,})(_\d\d+_\d{6,})?")
+"""An application's numbers, in any id, and a container's."""
+# Nothing follows the value, so it never backtracks. Before Python 3.11.5 a possessive group errs.
+_SUMMARY_FIELD = re.compile(r"(?:^|,)(\w+)=((?:[^,\\]+|\\.|,(?!\w+=))*)")
+_ESCAPE = re.compile(r"\\(.)")
+_ESCAPED = re.compile(r"\\n(?:Container id:|Exit code:|Failing this|For more detailed|\\tat )")
+_DISPATCHED = re.compile(rf"Processing (?:event for )?({APP}|{ATTEMPT}|{CONTAINER}) of type (\w+)")
+
+
+def unread(line: LogLine, reason: str) -> Remark:
+    message = f"this looks like a transition but was not checked: {reason}"
+    return Remark(line.number, line.file, None, "unread-line", message)
+
+
+def transition(machine: str, found: re.Match[str], line: LogLine) -> Record:
+    id, source, target, event = found.groups()
+    if target == "null":  # how a NodeManager up to 2.8 follows an invalid event
+        return InvalidEventLine(
+            line.number, line.file, line.stamp, 3, None, machine, id, source, None
+        )
+    if not line.finished and _may_be_cut(machine, found):
+        return unread(line, "the line is cut short")
+    source, target, event = intern(source), intern(target), event and intern(event)
+    return Transition(line.number, line.file, line.stamp, machine, id, source, target, event)
+
+
+def _may_be_cut(machine: str, found: re.Match[str]) -> bool:
+    """Whether an illegal line, had it gone on, could have been legal."""
+    _, source, target, event = found.groups()
+    moves = release_rules(machine, None).moves
+    if found.end() < len(found.string) or (source != target and (source, event, target) in moves):
+        return False
+    if event:
+        return any(s == source and t == target and e and e.startswith(event) for s, e, t in moves)
+    return any(s == source and t != source and t.startswith(target) for s, _, t in moves)
+
+
+def invalid_event(
+    part: int, machine: str | None, found: re.Match[str], line: LogLine
+) -> Record | None:
+    told = found.groupdict()
+    id, event = told.get("id"), told.get("event")
+    if part == 2 and "diagnostics" in line.record_so_far().lower():
+        return None  # some application's own exception
+    if part == 2 and id is None:  # at DEBUG, the event was named just before it was refused
+        for dispatched, name in _DISPATCHED.findall(line.text_before())[-1:]:
+            id = dispatched if name == event else None
+    state = told.get("state")
+    return InvalidEventLine(
+        line.number, line.file, line.stamp, part, line.logger, machine, id, state, event
+    )
+
+
+def started(found: re.Match[str], line: LogLine) -> Record:
+    return DaemonStart(line.number, line.file, line.record_stamp(), found[1], new_process=True)
+
+
+def became_active(found: re.Match[str], line: LogLine) -> Record:
+    return DaemonStart(line.number, line.file, line.stamp, "ResourceManager", new_process=False)
+
+
+def banner_field(found: re.Match[str], line: LogLine) -> Record:
+    return BannerField(line.number, line.file, None, found[1], found[2])
+
+
+def summary(found: re.Match[str], line: LogLine) -> Record:
+    fields = [
+        (name, _ESCAPE.sub(_unescaped, value) if "\\" in value else value)
+        for name, value in _SUMMARY_FIELD.findall(found.string[found.start() :])
+    ]
+    return Detail(line.number, line.file, line.stamp, Kind.SUMMARY.value, found[1], tuple(fields))
+
+
+def _unescaped(escape: re.Match[str]) -> str:
+    return "\n" if escape[1] == "n" else escape[1]
+
+
+def detail(kind: Kind, found: re.Match[str], line: LogLine) -> Detail:
+    fields = {name: value for name, value in found.groupdict().items() if value is not None}
+    if "diagnostics" in fields:
+        text = _whole(fields["diagnostics"], line)
+        fields["diagnostics"] = text if "id" in fields or kind in _NAMED_LATER else condense(text)
+    id, said = intern(fields.pop("id", NOTICE)), found[0][:LONGEST_TEXT]
+    place = line.number, line.file, line.stamp
+    return Detail(*place, kind.value, id, tuple(fields.items()), said, line.verbatim)
+
+
+def _whole(first_line: str, line: LogLine) -> str:
+    unclosed = _FAILURE.match(first_line) and _CLOSING not in first_line
+    text = first_line + line.rest_of_record(_CLOSING.encode() if unclosed else None)
+    if not line.headed:
+        text = _until_another(text)
+    return text
+
+
+def _until_another(text: str) -> str:
+    """In a paste with no headers, diagnostics end where a line turns to something else."""
+    first_line = text.partition("\n")[0]
+    if subject := _SUBJECT.search(first_line):
+        for other in _SUBJECT.finditer(text, len(first_line)):
+            if other[1] != subject[1] or (subject[2] and other[2] not in (None, subject[2])):
+                return text[: text.rfind("\n", 0, other.start())]
+    return text
+
+
+def audited(found: re.Match[str], line: LogLine) -> Record | None:
+    """The only record of why an application was rejected. It ends with the id."""
+    audit = detail(Kind.AUDITED, found, line)
+    named = _AUDITED_APP.search(dict(audit.fields)["diagnostics"]) or _APP.search(found[0])
+    return audit._replace(id=named[1]) if named else None
+
+
+def last_heard(found: re.Match[str], line: LogLine) -> Record | None:
+    stamp = line.stamp_before()
+    return (
+        Detail(line.number, line.file, stamp, Kind.LAST_HEARD.value, NOTICE, ()) if stamp else None
+    )
+
+
+def quoted(found: re.Match[str], line: LogLine) -> Detail:
+    told = detail(Kind.QUOTED, found, line)
+    if not _ESCAPED.search(text := found["diagnostics"]):
+        return told
+    # It was copied from JSON, such as the REST API's.
+    text = re.split(r'(?<!\\)"', text, maxsplit=1)[0]
+    text = text.replace("\\n", "\n").replace("\\t", "\t").replace('\\"', '"')
+    return told._replace(fields=(("diagnostics", text),), verbatim=False)
+
+
+def quoted_of_job(found: re.Match[str], line: LogLine) -> Record:
+    """MapReduce's ids have their application's numbers."""
+    return quoted(found, line)._replace(id=f"application_{found['numbers']}")
+
+
+def quoted_of_nobody(found: re.Match[str], line: LogLine) -> Record:
+    return quoted(found, line)._replace(id=UNNAMED)
+
+
+def quoted_of_last_application(found: re.Match[str], line: LogLine) -> Record:
+    """A client's report names its application some lines above its diagnostics."""
+    ids = _APP.findall(line.text_before() + found.string[: found.start()])
+    return quoted(found, line)._replace(id=ids[-1] if ids else UNNAMED)

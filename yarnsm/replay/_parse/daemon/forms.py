@@ -1,0 +1,101 @@
+"""Which message a line holds, and where its parts are.
+
+With their digits levelled, millions of lines have a few thousand shapes, and no pattern tells one
+digit from another. So the patterns are tried once for each shape.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable
+from functools import lru_cache
+from sys import intern
+from typing import Any
+
+from yarnsm.replay._parse.daemon.builders import LONGEST_TEXT, unread
+from yarnsm.replay._parse.daemon.headers import MAX_HEADER, LineHeader, read_header
+from yarnsm.replay._parse.daemon.line import LogLine
+from yarnsm.replay._parse.daemon.messages import MESSAGES, Message
+from yarnsm.replay._records import Detail, Record, Transition
+
+REACH = 2 * MAX_HEADER
+"""A message that starts further into its line is a quotation."""
+
+LineReader = Callable[[str, LogLine], Record | None]
+
+_LOOK_ALIKE = re.compile(
+    r"State change from |\b(?:Container|Node) Transitioned from "
+    r"|\b(?:Container|Application) \S{1,100} transitioned from "
+)
+_NOT_HADOOPS = "its wording is not Hadoop's, or it is cut short"
+_NO_PART = slice(0)
+_new: Any = tuple.__new__  # a NamedTuple's own constructor is a Python function
+
+
+@lru_cache(maxsize=8192)
+def reader_for(shape: bytes, headed: bool, on_request: bool, whole: bool) -> LineReader:
+    """Return the function that reads lines of this shape, in a file that is `headed` or not.
+
+    A line is `whole` if its shape is all of it, and its newline has come.
+    """
+    text, objection = shape.decode(), _NOT_HADOOPS
+    for message in MESSAGES:
+        wanted = message.needle in text and (on_request or not message.on_request)
+        if not (found := wanted and re.search(message.pattern, text)):
+            continue
+        header = read_header(text[: found.start()])
+        if not (header.complete or message.anywhere):
+            objection = "it is quoted inside another message"
+        elif headed and not (header.present or message.continues or message.anywhere):
+            objection = "it has no header, in a file whose records have one"
+        else:
+            quick = whole and message.plain and _by_slices(message, found, header)
+            return quick or _by_pattern(message, found, header)
+    if whole and not _LOOK_ALIKE.search(text):
+        return lambda text, line: None
+    return lambda text, line: _if_look_alike(text, line, objection)
+
+
+def _by_pattern(message: Message, sample: re.Match[str], header: LineHeader) -> LineReader:
+    match, start, stamp = sample.re.match, sample.start(), header.stamp or _NO_PART
+
+    def read(text: str, line: LogLine) -> Record | None:
+        if (found := match(text, start)) is None:
+            return _if_look_alike(text, line, _NOT_HADOOPS)
+        line.headed, line.stamp, line.logger = header.present, text[stamp] or None, header.logger
+        return message.build(found, line)
+
+    return read
+
+
+def _by_slices(message: Message, sample: re.Match[str], header: LineHeader) -> LineReader | None:
+    """Return a reader that needs no pattern, if the sample's record can be copied so."""
+    model = message.build(sample, LogLine(b"\n", "", file_is_headed=False))
+    stamp = header.stamp or _NO_PART
+    if type(model) is Transition and "0" not in f"{model[5:]}":
+        _, _, _, machine, _, source, target, event = model
+        id = slice(*sample.span(1))
+
+        def read_transition(text: str, line: LogLine) -> Any:
+            time = text[stamp] or None
+            parts = line.number, line.file, time, machine, intern(text[id]), source, target, event
+            return _new(Transition, parts)
+
+        return read_transition
+    if type(model) is not Detail:
+        return None
+    id = slice(*sample.span("id")) if model.id else _NO_PART
+    kind, fields = model.kind, [(name, slice(*sample.span(name))) for name, _ in model.fields]
+    said = slice(sample.start(), min(sample.end(), sample.start() + LONGEST_TEXT))
+
+    def read_detail(text: str, line: LogLine) -> Any:
+        told, time = tuple([(name, text[part]) for name, part in fields]), text[stamp] or None
+        parts = line.number, line.file, time, kind, intern(text[id]), told, text[said], False
+        return _new(Detail, parts)
+
+    return read_detail
+
+
+def _if_look_alike(text: str, line: LogLine, objection: str) -> Record | None:
+    quick = "State change from " in text or "ransitioned from " in text
+    return unread(line, objection) if quick and _LOOK_ALIKE.search(text) else None

@@ -1,0 +1,95 @@
+"""From a chunk of a daemon log to its records.
+
+Few lines matter, so the chunk is searched for needles and only the lines that have one are parsed.
+"""
+
+from __future__ import annotations
+
+import threading
+from collections.abc import Callable
+from functools import cache
+from typing import Any, NamedTuple
+
+import hyperscan
+
+from yarnsm.replay._parse.batch import Outline
+from yarnsm.replay._parse.daemon.forms import REACH, reader_for
+from yarnsm.replay._parse.daemon.headers import RECORD_START, ZEROS, last_stamp
+from yarnsm.replay._parse.daemon.layout import Layout, restore
+from yarnsm.replay._parse.daemon.line import LogLine
+from yarnsm.replay._parse.daemon.messages import MESSAGES
+from yarnsm.replay._records import Detail, Kind, Record
+from yarnsm.replay._sources.text import decode, squeeze_nuls, without_colour
+
+_SAMPLE = 4096
+_ON_REQUEST = (Kind.EVENT, Kind.SIZED)
+_searching = threading.Lock()  # a database has one scratch space
+
+
+class Scanner(NamedTuple):
+    """Reads one file's chunks. `requested` picks the ids whose messages on request are wanted."""
+
+    file: str
+    layout: Layout
+    requested: Callable[[str], bool] | None = None
+
+    def scan(self, chunk: bytes) -> tuple[Outline, list[Record]]:
+        """Return an outline with the chunk's lines counted, and its records."""
+        chunk = without_colour(squeeze_nuls(chunk))
+        if self.layout.json or self.layout.width:
+            text, numbers = restore(chunk, self.layout)
+            outline, records = self._scan_text(text, verbatim=False)
+            records = [record._replace(line=numbers[record.line - 1]) for record in records]
+            outline.newlines = chunk.count(b"\n")
+        else:
+            outline, records = self._scan_text(chunk, verbatim=True)
+        if wanted := self.requested:
+            records = [
+                record
+                for record in records
+                if not (type(record) is Detail and record.kind in _ON_REQUEST) or wanted(record.id)
+            ]
+        return outline, records
+
+    def _scan_text(self, chunk: bytes, *, verbatim: bool) -> tuple[Outline, list[Record]]:
+        headed = self.layout.headed or RECORD_START.search(chunk, 0, _SAMPLE) is not None
+        on_request = self.requested is not None
+        line = LogLine(chunk, self.file, headed, verbatim)
+        broken = b"\0" in chunk
+        lines = chunk.replace(b"\0", b"\n") if broken else chunk  # a NUL breaks a line too
+        find, rfind, count, size = lines.find, lines.rfind, chunk.count, len(chunk)
+        records, start, end = [], 0, 0
+        for hit in needle_ends(chunk, on_request):
+            if hit <= end:
+                continue
+            previous, start, end = end, rfind(b"\n", end, hit) + 1, find(b"\n", hit)
+            line.number += count(b"\n", previous, start)
+            line.start, line.end = start, (end := end if end >= 0 else size)
+            data = chunk[start:end].removesuffix(b"\r")
+            whole = end < size and not (broken and chunk[end] == 0)
+            if end - start < REACH and data.isascii():
+                text = data.decode()
+            else:
+                text = decode(data)
+                data, whole = text[:REACH].encode(), whole and len(text) < REACH
+            if record := reader_for(data.translate(ZEROS), headed, on_request, whole)(text, line):
+                records.append(record)
+        newlines = line.number - 1 + count(b"\n", end)
+        return Outline(self.file, newlines=newlines, last_stamp=last_stamp(chunk, size)), records
+
+
+def needle_ends(chunk: bytes, on_request: bool) -> list[int]:
+    """Return where each needle in the chunk ends, in order."""
+    ends: list[int] = []
+    add = ends.append
+    with _searching:
+        _needles(on_request).scan(chunk, lambda id, start, end, flags, context: add(end))
+    return sorted(ends)
+
+
+@cache
+def _needles(on_request: bool) -> Any:
+    needles = {each.needle.encode() for each in MESSAGES if on_request or not each.on_request}
+    database = hyperscan.Database()
+    database.compile(sorted(needles), literal=True)
+    return database

@@ -1,0 +1,45 @@
+"""What Hadoop would have logged beside a transition, read from the engine's own entities."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from yarnsm.lifecycles.app import App
+from yarnsm.lifecycles.attempt import Attempt
+from yarnsm.lifecycles.container import RMContainer
+from yarnsm.lifecycles.nm_container import NMContainer
+from yarnsm.lifecycles.node import Node
+from yarnsm.machine import Entity
+from yarnsm.replay._records import Detail, Kind, Transition
+from yarnsm.replay._rules import app_endings
+
+
+def details_at(step: Transition, entity: Entity) -> Iterator[Detail]:
+    def detail(kind: Kind, **told: object) -> Detail:
+        fields = {name: str(value) for name, value in told.items() if value is not None}
+        text = fields.get("diagnostics", "").partition("\n")[0]
+        return Detail(
+            step.line, step.file, step.stamp, kind.value, step.id, (*fields.items(),), text
+        )
+
+    match entity:
+        case App() if step.source == "NEW" or step.target in app_endings():
+            yield detail(Kind.SUBMITTED, user=entity.user, queue=entity.queue, name=entity.name)
+            if step.target in app_endings():
+                yield detail(Kind.ENDED, diagnostics=entity.diagnostics)
+        case Attempt(master_container=master) if step.target == "FAILED":
+            yield detail(Kind.SAVING, exitStatus=int(entity.master_exit_status))
+            yield detail(Kind.ENDED, diagnostics=entity.diagnostics)
+            if master:
+                yield detail(Kind.MASTER, container=master.id, node=master.node_id)
+        case RMContainer(finished_status=status) if status and status.exit_status:
+            yield detail(Kind.PLACED, node=entity.allocation.node_id)
+            yield detail(
+                Kind.ENDED, exitStatus=int(status.exit_status), diagnostics=status.diagnostics
+            )
+        case NMContainer() if step.target == "DONE" and entity.exit_status:
+            yield detail(
+                Kind.ENDED, exitStatus=int(entity.exit_status), diagnostics=entity.diagnostics
+            )
+        case Node() if step.target == "UNHEALTHY":
+            yield detail(Kind.UNHEALTHY, diagnostics=entity.health_report)

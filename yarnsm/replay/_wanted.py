@@ -1,0 +1,93 @@
+"""Finding the one entity that a part of an id means."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Collection, Iterable
+
+from yarnsm.errors import YarnsmError
+from yarnsm.replay._causes.diagnostics_alone import mentioned
+from yarnsm.replay._history.history import History
+from yarnsm.replay._ids import owner_of
+from yarnsm.replay._printable import printable
+from yarnsm.replay._run import Logs
+
+_FAMILY = re.compile(r"(?<!\d)(\d{13}_\d{4,})")
+_NUMBER = re.compile(r"\d{4,}")
+_RANKS = {"application": 0, "appattempt": 2, "container": 3}
+_MOST_LISTED = 8
+
+
+class Wanted:
+    """What a user typed for an id."""
+
+    def __init__(self, text: str) -> None:
+        self._exactly = text
+        self.text = text.strip().strip("\"',.")
+        if not self.text:
+            raise YarnsmError("name an application, an attempt, a container or a node")
+        # MapReduce calls an application a job.
+        self._part = re.sub(r"^job_(?=\d)", "application_", self.text.lower())
+        self._family = f"application_{found[1]}" if (found := _FAMILY.search(self._part)) else None
+        self._numbers = tuple(f"_{number}" for number in _NUMBER.findall(self._part))
+
+    def keeps(self, id: str) -> bool:
+        """Whether an id may be the one, or of the same application."""
+        if id == self._exactly or self.text.lower() in id.lower():
+            return True
+        owner = owner_of(id)
+        if self._family:
+            return owner.startswith(self._family) or self._part in id.lower()
+        return self._part in id.lower() or self._part in owner or owner.endswith(self._numbers)
+
+    def candidates(self, logs: Logs) -> set[str]:
+        """Return the ids in the logs that it may mean, and some others to show what is there."""
+        if (
+            self._exactly in (history := logs.history(self._exactly)).ids()
+            and not history.is_beneath_a_job
+        ):
+            return {self._exactly}
+        ids = set[str]().union(*logs.map(self._candidates_in))
+        ids.update(record.id for record in logs.cluster.invalid_events.whole.values() if record.id)
+        return {*ids, *map(owner_of, ids), *logs.cluster.node_managers}
+
+    def _candidates_in(self, histories: Iterable[History]) -> set[str]:
+        found, owners = set[str](), []
+        for history in histories:
+            if not history.is_beneath_a_job:
+                owners.append(history.id)
+                found.update(filter(self.keeps, (history.id, *history.ids(), *mentioned(history))))
+        return {*found, *sorted(owners)[:1], *sorted(owners)[-1:]}
+
+    def is_in(self, ids: Collection[str]) -> bool:
+        return any(self._part in id.lower() for id in ids)
+
+    def among(self, ids: Collection[str]) -> str:
+        for text in (self._exactly, self.text):
+            if text in ids:
+                return text
+        whole = re.compile(rf"(?<![a-z\d]){re.escape(self._part)}(?![a-z\d])")
+        found = [id for id in ids if self._part in id.lower()]
+        found = found or [id for id in ids if self.text.lower() in id.lower()]
+        found = [id for id in found if whole.search(id.lower())] or found
+        if not found:
+            raise YarnsmError(printable(f"these logs don't mention {self.text}{_some(ids)}"))
+        best = min(map(_rank, found))
+        found = sorted(id for id in found if _rank(id) == best)
+        if len(found) > 1:
+            listed = [*found[:_MOST_LISTED], *(["..."] if found[_MOST_LISTED:] else [])]
+            lines = [f"{self.text} could be any of {len(found):,}; give more of the id", *listed]
+            raise YarnsmError("\n  ".join(map(printable, lines)))
+        return found[0]
+
+
+def _rank(id: str) -> int:
+    """A part of an application's id is also a part of its attempts' and containers'."""
+    return _RANKS.get(id.partition("_")[0], 1)
+
+
+def _some(ids: Collection[str]) -> str:
+    applications = sorted(id for id in ids if _rank(id) == 0) or sorted(ids)
+    if len(applications) > 1:
+        return f"; they run from {applications[0]} to {applications[-1]}"
+    return f", only {applications[0]}" if applications else ""
