@@ -79,7 +79,7 @@ def test_sizes_that_are_not_logged_are_said_to_be_assumed(tmp_path):
 def test_vcores_that_the_real_scheduler_ignored_hold_nothing_back(tmp_path):
     sizes = "<memory:6144, vCores:6> used and <memory:0, vCores:-2> available"
     (tmp_path / "rm.log").write_text(
-        plain([*STORY, (9, f"on host h1:1, which has 6 containers, {sizes}")])
+        plain([*STORY, (9, f"{STORY[5][1]}, which has 6 containers, {sizes}")])
     )
     work = read_workload(tmp_path / "rm.log")
     assert work.nodes == (Resource(6144, 6),)
