@@ -9,12 +9,14 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from enum import StrEnum, auto
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 if TYPE_CHECKING:
     from yarnsm.replay._rules import Rules
     from yarnsm.replay.result import Severity
 
+new: Any = tuple.__new__
+"""Makes a record from its class and its values, in a third of its constructor's time."""
 NOTICE = ""
 """The id of a detail that is about its whole daemon."""
 UNNAMED = "?"
@@ -95,14 +97,14 @@ class Detail(NamedTuple):
     kind: str
     """The value of a Kind."""
     id: str
-    fields: tuple[tuple[str, str], ...]
+    fields: dict[str, str]
     text: str = ""
     """The start of the message, to show as evidence."""
     verbatim: bool = False
     """Whether the lines of its diagnostics are the lines of its file."""
 
     def get(self, name: str) -> str | None:
-        return dict(self.fields).get(name)
+        return self.fields.get(name)
 
 
 class DaemonStart(NamedTuple):

@@ -21,7 +21,7 @@ _BY_LAST_CALL = {
 
 def job_cause(history: History, stuck_after: float) -> Cause | None:
     calls, life = history.details(history.id, Kind.JOB_CALL), history.life(JOB, history.id)
-    last = dict(calls[-1].fields)
+    last = calls[-1].fields
     if "diagnostics" in last and last["call"] in _BY_LAST_CALL:
         kind, advice = _BY_LAST_CALL[last["call"]]
         submitted = max((c.line for c in calls if c.get("call") == "submit"), default=0)

@@ -164,7 +164,9 @@ def _evidence(proof: Transition | Detail | DaemonStart | Evidence) -> Evidence:
             text = f"Starting {daemon}" if new else "Transitioning to active state"
         case Detail(text=""):
             shown = ("state", "finalStatus", "exitStatus", "container", "node")
-            text = ", ".join([proof.id, *(f"{k}={v}" for k, v in proof.fields if k in shown)])
+            text = ", ".join(
+                [proof.id, *(f"{k}={v}" for k, v in proof.fields.items() if k in shown)]
+            )
         case _:
             text = proof.text.replace("\t", " ").strip()
     return Evidence(proof.file, proof.line, text)

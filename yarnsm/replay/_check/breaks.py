@@ -57,10 +57,10 @@ def begins_again(last: States, row: Transition, target: States, rules: Rules) ->
 
 def mismatch(life: Life, attempt: Life | None, row: Transition) -> Violation | None:
     """Say how an application's newest step contradicts its latest attempt, if it does."""
-    first, step, uptime = life.steps[0], life.steps[-1], life.uptime
-    if step.target not in ("RUNNING", "FINISHED") or step.source in ("", "NEW", "KILLING"):
+    if life.state not in ("RUNNING", "FINISHED"):
         return None
-    if step.line != row.line or not life.state or uptime.is_engine:
+    first, step, uptime = life.steps[0], life.steps[-1], life.uptime
+    if step.source in ("", "NEW", "KILLING") or step.line != row.line or uptime.is_engine:
         return None
     if attempt is None or attempt.uptime is not uptime:
         # An extract may have left attempts out, and only YARN's ids say whose an attempt is.

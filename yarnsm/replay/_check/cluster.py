@@ -11,7 +11,7 @@ from collections import defaultdict
 from collections.abc import Hashable, Iterator, Mapping
 from typing import Any
 
-from attrs import define, field
+from attrs import define, evolve, field
 
 from yarnsm.replay._check.daemons import Daemons
 from yarnsm.replay._check.findings import Findings
@@ -29,19 +29,16 @@ from yarnsm.replay._records import (
     DaemonStart,
     Detail,
     EventLogStart,
-    InvalidEventLine,
     Kind,
-    Record,
     Remark,
     Transition,
 )
 from yarnsm.replay._rules import Rules
 from yarnsm.replay._sources import UnreadableError
 from yarnsm.replay._times import is_before
-from yarnsm.replay.result import SEVERITIES, Finding
+from yarnsm.replay.result import Finding
 
 _MOST_UNNAMED = 20
-_new: Any = tuple.__new__  # a NamedTuple's own constructor is a Python function
 
 
 @define
@@ -59,8 +56,22 @@ class LogFile:
     """The earlier file inside which it begins."""
     repeats_from: int = sys.maxsize
     starts: list[int] = field(factory=list)
-    writers: list[tuple[Uptime, Uptime]] = field(factory=list)
-    """From each of `starts` on, the ResourceManager and the NodeManager."""
+    spans: list[Span] = field(factory=list)
+    """One from each of `starts` on."""
+
+    def mark(self, line: int, daemons: Daemons) -> None:
+        """Note that the lines from here on are of the daemons' present runs."""
+        if self.spans:
+            self.spans[-1].lines = range(self.starts[-1], line)
+        writers = daemons.uptime_of("app"), daemons.uptime_of("nm-app")
+        self.spans.append(Span(range(line, sys.maxsize), *writers, line >= self.repeats_from))
+        self.starts.append(line)
+
+    def span_at(self, line: int) -> Span:
+        return self.spans[bisect_right(self.starts, line) - 1]
+
+    def note_rules(self, uptime: Uptime, machine: str) -> None:
+        self.labels[uptime.rules(machine).label] = None
 
 
 class Cluster:
@@ -103,7 +114,7 @@ class Cluster:
         if outline.times and ("file", name) not in self._writers:
             self._begin(file, outline)
         if daemons := self._writers.get(("file", name)):
-            records = [_new(type(each), (each[0] + before, *each[1:])) for each in outline.records]
+            records = outline.records(before)
             self._read(records, file, daemons)
             daemons.end_chunk(outline.last_stamp, outline.times and outline.times[1])
             keys = [*outline.last_states, *filter(None, [daemons.identity])]
@@ -112,13 +123,7 @@ class Cluster:
 
     def span_at(self, name: str, line: int) -> Span:
         """Return the lines around this one that the same daemons wrote."""
-        file = self.files[name]
-        index = bisect_right(file.starts, line)
-        first, end = (
-            file.starts[index - 1],
-            min(file.starts[index : index + 1], default=sys.maxsize),
-        )
-        return Span(range(first, end), *file.writers[index - 1], first >= file.repeats_from)
+        return self.files[name].span_at(line)
 
     def position(self, record: EntityRecord) -> tuple[int, int]:
         """Return a record's place in the order of reading."""
@@ -130,66 +135,45 @@ class Cluster:
         return next((uptime.last_heard for uptime in reversed(self._engines.values())), None)
 
     def _begin(self, file: LogFile, outline: Outline) -> None:
-        is_daemon_log = not any(type(record) is EventLogStart for record in outline.records)
+        is_daemon_log = not any(type(record) is EventLogStart for record in outline.records())
         daemons = next(self._continued(file, outline), None) if is_daemon_log else None
         daemons = daemons or Daemons(self._options, self._derived)
         self._writers["file", outline.file] = daemons
         if is_daemon_log:
             self._writers["name", unrotated_name(outline.file)] = daemons
-        self._mark(file, 0, daemons)
+        file.mark(0, daemons)
 
     def _continued(self, file: LogFile, outline: Outline) -> Iterator[Daemons]:
         """Names mislead, but a file may carry on another's entities, or restart its daemon."""
         if original := self._writers.get(("file", file.original)):
             yield original
-        starts = [index for index, each in enumerate(outline.records) if type(each) is DaemonStart]
-        hosts = filter(
-            None, (_identity(outline.records[index : index + 3]) for index in starts[:2])
-        )
+        records = outline.records()
+        starts = [index for index, each in enumerate(records) if type(each) is DaemonStart]
+        hosts = filter(None, (_identity(records[index : index + 3]) for index in starts[:2]))
         for key in (("name", unrotated_name(outline.file)), *outline.first_states, *hosts):
             daemons = self._writers.get(key)
             if daemons and not is_before(outline.times and outline.times[0], daemons.last_stamp):
                 yield daemons
 
-    def _read(self, records: list[Record | Activity], file: LogFile, daemons: Daemons) -> None:  # noqa: C901
+    def _read(self, records: list[Any], file: LogFile, daemons: Daemons) -> None:
         for index, record in enumerate(records):
-            repeats = record.line >= file.repeats_from
-            match record:
-                case Activity():
-                    if daemons.take_activity(record, repeats):
-                        self._mark(file, record.line, daemons)
-                    file.labels[daemons.uptime_of(record.machine).rules(record.machine).label] = (
-                        None
-                    )
-                case Detail() if record.id == NOTICE:
-                    daemons.take_notice(record, repeats)
-                case Detail() if record.id == UNNAMED:
-                    self.unnamed += [record][: _MOST_UNNAMED - len(self.unnamed)]
-                case Transition() | Detail():
-                    self._take_nodes(record, daemons)
-                case BannerField():
-                    daemons.take_banner_field(record)
-                case DaemonStart():
-                    self._take_start(record, _identity(records[index : index + 3]), file, daemons)
-                case EventLogStart():
-                    daemons.start_event_log(record, self._engines)
-                    self._mark(file, record.line, daemons)
-                case InvalidEventLine():
-                    span = self.span_at(record.file, record.line)
-                    if machine := self.invalid_events.add(record, span):
-                        file.labels[span.uptime_of(machine).rules(machine).label] = None
-                case Remark(line, name, _, kind, message, id, severity):
-                    severity = severity or SEVERITIES[kind]
-                    self.findings.add(
-                        Finding(
-                            kind=kind,
-                            severity=severity,
-                            id=id,
-                            file=name,
-                            line=line,
-                            message=message,
-                        )
-                    )
+            if (kind := type(record)) is Detail or kind is Transition:
+                self._take_other(record, file, daemons)
+            elif kind is Activity:
+                if daemons.take_activity(record, record.line >= file.repeats_from):
+                    file.mark(record.line, daemons)
+                file.note_rules(daemons.uptime_of(record.machine), record.machine)
+            elif kind is BannerField:
+                daemons.take_banner_field(record)
+            elif kind is DaemonStart:
+                self._take_start(record, _identity(records[index : index + 3]), file, daemons)
+            elif kind is EventLogStart:
+                daemons.start_event_log(record, self._engines)
+                file.mark(record.line, daemons)
+            elif kind is Remark:
+                self.findings.add(_finding(record))
+            elif machine := self.invalid_events.add(record, span := file.span_at(record.line)):
+                file.note_rules(span.uptime_of(machine), machine)
 
     def _take_start(
         self, start: DaemonStart, host: Hashable | None, file: LogFile, daemons: Daemons
@@ -204,23 +188,32 @@ class Cluster:
             file.repeats_from = min(file.repeats_from, start.line)
         else:
             daemons.restart(start)
-        self._mark(file, start.line, daemons)
+        file.mark(start.line, daemons)
 
-    def _take_nodes(self, record: EntityRecord, daemons: Daemons) -> None:
-        tracker = self.nodes.get(record.id) or self.nodes.setdefault(record.id, Tracker(record.id))
-        if record[3] == Kind.IDENTITY:
-            self.node_managers[record.id].append(daemons.uptime_of("nm-app"))
-        elif record[3] != Kind.REGISTERED or self._registers_anew(record, tracker):
-            tracker.feed([record], self.span_at)
+    def _take_other(self, record: EntityRecord, file: LogFile, daemons: Daemons) -> None:
+        """Take a record of a daemon, of a node, or of an entity that it does not name."""
+        if type(record) is Detail and record.id == NOTICE:
+            daemons.take_notice(record, record.line >= file.repeats_from)
+        elif type(record) is Detail and record.id == UNNAMED:
+            self.unnamed += [record][: _MOST_UNNAMED - len(self.unnamed)]
+        else:
+            tracker = self.nodes[record.id] = self.nodes.get(record.id) or Tracker(record.id)
+            if record[3] == Kind.IDENTITY:
+                self.node_managers[record.id].append(daemons.uptime_of("nm-app"))
+            elif record[3] != Kind.REGISTERED or _registers_anew(record, tracker):
+                tracker.feed([record], self.span_at)
 
-    def _registers_anew(self, record: EntityRecord, tracker: Tracker) -> bool:
-        """A node registers again at every restart, as a rule in the same words."""
-        earlier = (each for each in reversed(tracker.details) if each.kind == Kind.REGISTERED)
-        return (last := next(earlier, None)) is None or last[3:] != record[3:]
 
-    def _mark(self, file: LogFile, line: int, daemons: Daemons) -> None:
-        file.starts.append(line)
-        file.writers.append((daemons.uptime_of("app"), daemons.uptime_of("nm-app")))
+def _registers_anew(record: EntityRecord, tracker: Tracker) -> bool:
+    """A node registers again at every restart, as a rule in the same words."""
+    earlier = (each for each in reversed(tracker.details) if each.kind == Kind.REGISTERED)
+    return (last := next(earlier, None)) is None or last[3:] != record[3:]
+
+
+def _finding(remark: Remark) -> Finding:
+    line, file, _, kind, message, id, severity = remark
+    found = Finding(kind=kind, id=id, file=file, line=line, message=message)
+    return evolve(found, severity=severity or found.severity)
 
 
 def _identity(records: list[Any]) -> tuple[str, str, str] | None:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from typing import NamedTuple
 
 from attrs import define, field
 
@@ -51,6 +50,7 @@ class Life:
     state: str | None
     """Where the steps have led. None if that is one of several, or they can't be believed."""
     uptime: Uptime
+    rules: Rules
     possible: frozenset[str] = frozenset()
     """The several states, if guards decide among them."""
 
@@ -59,15 +59,12 @@ class Life:
         return frozenset([self.state]) if self.state else self.possible
 
     @property
-    def rules(self) -> Rules:
-        return self.uptime.rules(self.steps[0].machine)
-
-    @property
     def ended(self) -> bool:
         return self.steps[-1].target in self.rules.table.final_states
 
 
-class Span(NamedTuple):
+@define
+class Span:
     """Some lines of a file, and the daemons that wrote them."""
 
     lines: range

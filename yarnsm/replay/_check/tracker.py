@@ -35,31 +35,31 @@ class Tracker:
         self._seen: set[Hashable] | None = None
 
     def feed(self, records: Iterable[EntityRecord], span_at: SpanAt) -> None:
-        file, span = None, None
+        file, lines = None, range(0)
         for record in records:
-            if span is None or record[1] != file or record[0] not in span[0]:
-                span = span_at(file := record[1], record[0])
-                _, resource_manager, node_manager, repeats = span
-            if (repeats or self._seen is not None) and not self._is_new(record, repeats):
+            if record.line not in lines or record.file != file:
+                lines = (span := span_at(file := record.file, record.line)).lines
+            if (span.repeats or self._seen is not None) and not self._is_new(record, span.repeats):
                 continue
-            if isinstance(record, Transition):
-                on_node = record[3] in NODE_MANAGERS_MACHINES
-                self.follow(record, node_manager if on_node else resource_manager)
-            else:
+            if isinstance(record, Detail):
                 self.details.append(record)
+            elif record.machine in NODE_MANAGERS_MACHINES:
+                self.follow(record, span.node_manager)
+            else:
+                self.follow(record, span.resource_manager)
 
     def follow(self, step: Transition, uptime: Uptime) -> None:
         """Check one transition. Most are legal and start where the last one ended."""
         _, _, _, machine, id, source, target, event = step
-        rules = uptime.tables.get(machine) or release_rules(machine, uptime.version)
         life = self._current.get((uptime, machine, id))
+        rules = life.rules if life else uptime.rules(machine)
         if source == target or (source, event, target) not in rules.moves:
             life = self._follow_closely(step, life, uptime, rules)
-        elif life is None and source == "NEW":
-            life = self._begin(step, uptime)
-        elif life is not None and life.state == source:
+        elif life and life.state == source:
             life.steps.append(step)
             life.state = target
+        elif life is None and source == "NEW":
+            life = self._begin(step, uptime, rules)
         else:
             life = self._follow_closely(step, life, uptime, rules)
         if machine == "attempt":
@@ -86,7 +86,7 @@ class Tracker:
                 life = after_break
         stays = after == before and (uptime.is_event_log or not source)
         if life is None and after:
-            life = self._begin(step._replace(source="") if stays else step, uptime)
+            life = self._begin(step._replace(source="") if stays else step, uptime, rules)
         elif life and after and not stays:
             life.steps.append(step)
         if life:  # an illegal line can't be trusted about either state, so none is held to it
@@ -141,25 +141,23 @@ class Tracker:
                 return None if step.source == "NEW" and not rules.start else life
         return None
 
-    def _begin(self, step: Transition, uptime: Uptime) -> Life:
-        life = self._current[uptime, step[3], step[4]] = Life([step], step[6], uptime)
-        self.lives[step[3], step[4]].append(life)
-        if step[3] == "node":
+    def _begin(self, step: Transition, uptime: Uptime, rules: Rules) -> Life:
+        life = Life([step], step.target, uptime, rules)
+        self._current[uptime, step.machine, step.id] = life
+        self.lives[step.machine, step.id].append(life)
+        if step.machine == "node":
             uptime.nodes.append(life)
         return life
 
     def _is_new(self, record: EntityRecord, repeats: bool) -> bool:
         if self._seen is None:
             steps = (step for lives in self.lives.values() for life in lives for step in life.steps)
-            self._seen = {each[2:] for each in (*steps, *self.details)}
+            self._seen = {*map(_content, steps), *map(_content, self.details)}
         # With no time on it, an equal record is the same one only while the two logs agree.
-        if (
-            repeats
-            and record[2:] in self._seen
-            and (record.stamp or record.file not in self.new_in)
-        ):
+        comparable = repeats and (record.stamp or record.file not in self.new_in)
+        if (content := _content(record)) in self._seen and comparable:
             return False
-        self._seen.add(record[2:])
+        self._seen.add(content)
         self.new_in.add(record.file)
         return True
 
@@ -182,3 +180,7 @@ class Tracker:
                 time=parse_time(step.stamp),
             )
         )
+
+
+def _content(record: EntityRecord) -> Hashable:
+    return (*record[2:5], *record.fields.items()) if isinstance(record, Detail) else record[2:]

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from datetime import datetime
-from functools import cached_property
+from functools import cached_property, reduce
 from itertools import takewhile
+from operator import ior
 
 from attrs import evolve
 
@@ -152,7 +153,7 @@ class History:
 
     def fields(self, id: str, *kinds: Kind) -> dict[str, str]:
         """Return what details of these kinds say. Where they differ, the last holds."""
-        return dict(pair for each in self.details(id, *kinds) for pair in each.fields)
+        return reduce(ior, (each.fields for each in self.details(id, *kinds)), {})
 
     def diagnosed(self, id: str, *kinds: Kind) -> list[Detail]:
         """Return those with diagnostics. A quotation comes last, as anyone can write one."""
@@ -182,7 +183,7 @@ class History:
             return None
         told = self.fields(self.id, Kind.SUBMITTED, Kind.ACCEPTED)
         for summary in summaries:
-            fields = {name: value for name, value in summary.fields if value}
+            fields = {name: value for name, value in summary.fields.items() if value}
             stale = told.get("state") in app_endings() and fields.get("state") not in app_endings()
             if summary.kind == Kind.SUMMARY or not stale:
                 told |= fields

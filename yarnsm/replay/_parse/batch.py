@@ -25,6 +25,7 @@ from yarnsm.replay._records import (
     Kind,
     Record,
     Transition,
+    new,
 )
 from yarnsm.replay._rules import release_rules
 from yarnsm.replay._sources import UnreadableError
@@ -34,7 +35,6 @@ EntityRecord = Transition | Detail
 _YARNS = frozenset({*MACHINES, *Kind} - {Kind.JOB_CALL})
 _OF_NODES = frozenset({Kind.REGISTERED, Kind.IDENTITY, Kind.UNHEALTHY})
 _OF_ANY = frozenset({Kind.EVENT, Kind.EXPIRED})
-_new: Any = tuple.__new__  # a NamedTuple's own constructor is a Python function
 
 
 @define
@@ -42,7 +42,8 @@ class Outline:
     """What a chunk says of daemons and nodes, and of how its file relates to others."""
 
     file: str
-    records: list[Record | Activity] = field(factory=list)
+    rows: list[tuple[Any, ...]] = field(factory=list)
+    """The class and the values of each record. Plain tuples pickle ten times as fast."""
     newlines: int = 0
     last_stamp: str | None = None
     """The time of the chunk's last line, whatever that says."""
@@ -57,6 +58,12 @@ class Outline:
     """The content of those of its records with which some log begins."""
     problem: UnreadableError | None = None
     """Why the file can't be read beyond this chunk."""
+
+    def add(self, record: Record | Activity) -> None:
+        self.rows.append((type(record), record[0], record[1:]))
+
+    def records(self, lines_before: int = 0) -> list[Record | Activity]:
+        return [new(kind, (line + lines_before, *rest)) for kind, line, rest in self.rows]
 
 
 class Batch(NamedTuple):
@@ -86,7 +93,8 @@ class Packer(NamedTuple):
             outline.times = _first_stamp(records), _first_stamp(reversed(records))
         if self.openings is not None:
             _note_ends(records, outline)
-            outline.openings = list(self.openings.intersection(record[2:] for record in records))
+            contents = (record[2:] for record in records if type(record) is Transition)
+            outline.openings = list(self.openings.intersection(contents))
         return Batch(outline, {number: marshal.dumps(each) for number, each in parcels.items()})
 
     def partition_of(self, owner: str) -> int:
@@ -99,7 +107,7 @@ def unpack(parcels: Iterable[tuple[int, bytes]]) -> dict[str, list[EntityRecord]
     for before, parcel in parcels:
         for owner, rows in marshal.loads(parcel).items():
             found[owner] += [
-                _new(Transition if type(f) is str else Detail, (line + before, b, c, d, e, f, g, h))
+                new(Transition if type(f) is str else Detail, (line + before, b, c, d, e, f, g, h))
                 for line, b, c, d, e, f, g, h in rows
             ]
     return found
@@ -124,7 +132,7 @@ def _less_the_outline(records: Iterable[Record], outline: Outline) -> Iterator[E
                 continue
         elif latest:
             run.end()
-        outline.records.append(record)
+        outline.add(record)
     run.end()
 
 
@@ -133,7 +141,7 @@ class _Run:
 
     def __init__(self, outline: Outline) -> None:
         self.latest: dict[str, Transition] = {}
-        self._records = outline.records
+        self._add = outline.add
         self._began: dict[str, tuple[set[str], str | None]] = {}
         self._recovering = False
 
@@ -144,7 +152,8 @@ class _Run:
         begins = recovers or source == "NEW"
         if begins and machine == "app" and recovers != self._recovering:
             self.end()  # a recovery may be all that shows of a restart
-            self._records += [Activity(*step[:4], frozenset({"RECOVER"}), stamp)] * recovers
+            if recovers:
+                self._add(Activity(*step[:4], frozenset({"RECOVER"}), stamp))
             self._recovering = recovers
         if machine not in self._began:
             self._began[machine] = set(), stamp
@@ -154,7 +163,7 @@ class _Run:
     def end(self) -> None:
         for step in sorted(self.latest.values()):
             first_steps, since = self._began[step.machine]
-            self._records.append(Activity(*step[:4], frozenset(first_steps), since))
+            self._add(new(Activity, (*step[:4], frozenset(first_steps), since)))
         self.latest.clear()
         self._began.clear()
         self._recovering = False

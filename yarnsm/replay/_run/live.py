@@ -28,7 +28,7 @@ class LiveFindings:
         self._told: set[tuple[str, int]] = set()
 
     def take(self, batch: Batch, lines_before: int) -> None:
-        cluster, records = self._cluster, batch.outline.records
+        cluster, records = self._cluster, batch.outline.records()
         changed = [cluster.nodes[each.id] for each in records if type(each) is Transition]
         parcels = ((lines_before, parcel) for parcel in batch.parcels.values())
         for owner, own in unpack(parcels).items():

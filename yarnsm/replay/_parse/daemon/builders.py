@@ -33,9 +33,7 @@ _NAMED_LATER = (Kind.AUDITED, Kind.QUOTED)
 _CLOSING = ". Failing the application."
 _SUBJECT = re.compile(r"_(\d{13}_\d{4,})(_\d\d+_\d{6,})?")
 """An application's numbers, in any id, and a container's."""
-# Nothing follows the value, so it never backtracks. Before Python 3.11.5 a possessive group errs.
-_SUMMARY_FIELD = re.compile(r"(?:^|,)(\w+)=((?:[^,\\]+|\\.|,(?!\w+=))*)")
-_ESCAPE = re.compile(r"\\(.)")
+_SUMMARY_NAME = re.compile(r",(?<!\\,)(\w+)=")
 _ESCAPED = re.compile(r"\\n(?:Container id:|Exit code:|Failing this|For more detailed|\\tat )")
 _DISPATCHED = re.compile(rf"Processing (?:event for )?({APP}|{ATTEMPT}|{CONTAINER}) of type (\w+)")
 
@@ -97,15 +95,11 @@ def banner_field(found: re.Match[str], line: LogLine) -> Record:
 
 
 def summary(found: re.Match[str], line: LogLine) -> Record:
-    fields = [
-        (name, _ESCAPE.sub(_unescaped, value) if "\\" in value else value)
-        for name, value in _SUMMARY_FIELD.findall(found.string[found.start() :])
-    ]
-    return Detail(line.number, line.file, line.stamp, Kind.SUMMARY.value, found[1], tuple(fields))
-
-
-def _unescaped(escape: re.Match[str]) -> str:
-    return "\n" if escape[1] == "n" else escape[1]
+    text = found.string[found.end() :].replace("\\\\", "\0")  # no line has a NUL of its own
+    parts = _SUMMARY_NAME.split(text.replace("\\n", "\n"))[1:]
+    values = (value.replace("\\", "").replace("\0", "\\") for value in parts[1::2])
+    fields = dict(zip(parts[::2], values, strict=True))
+    return Detail(line.number, line.file, line.stamp, Kind.SUMMARY.value, found[1], fields)
 
 
 def detail(kind: Kind, found: re.Match[str], line: LogLine) -> Detail:
@@ -114,8 +108,7 @@ def detail(kind: Kind, found: re.Match[str], line: LogLine) -> Detail:
         text = _whole(fields["diagnostics"], line)
         fields["diagnostics"] = text if "id" in fields or kind in _NAMED_LATER else condense(text)
     id, said = intern(fields.pop("id", NOTICE)), found[0][:LONGEST_TEXT]
-    place = line.number, line.file, line.stamp
-    return Detail(*place, kind.value, id, tuple(fields.items()), said, line.verbatim)
+    return Detail(line.number, line.file, line.stamp, kind.value, id, fields, said, line.verbatim)
 
 
 def _whole(first_line: str, line: LogLine) -> str:
@@ -139,14 +132,14 @@ def _until_another(text: str) -> str:
 def audited(found: re.Match[str], line: LogLine) -> Record | None:
     """The only record of why an application was rejected. It ends with the id."""
     audit = detail(Kind.AUDITED, found, line)
-    named = _AUDITED_APP.search(dict(audit.fields)["diagnostics"]) or _APP.search(found[0])
+    named = _AUDITED_APP.search(audit.fields["diagnostics"]) or _APP.search(found[0])
     return audit._replace(id=named[1]) if named else None
 
 
 def last_heard(found: re.Match[str], line: LogLine) -> Record | None:
     stamp = line.stamp_before()
     return (
-        Detail(line.number, line.file, stamp, Kind.LAST_HEARD.value, NOTICE, ()) if stamp else None
+        Detail(line.number, line.file, stamp, Kind.LAST_HEARD.value, NOTICE, {}) if stamp else None
     )
 
 
@@ -157,7 +150,7 @@ def quoted(found: re.Match[str], line: LogLine) -> Detail:
     # It was copied from JSON, such as the REST API's.
     text = re.split(r'(?<!\\)"', text, maxsplit=1)[0]
     text = text.replace("\\n", "\n").replace("\\t", "\t").replace('\\"', '"')
-    return told._replace(fields=(("diagnostics", text),), verbatim=False)
+    return told._replace(fields={"diagnostics": text}, verbatim=False)
 
 
 def quoted_of_job(found: re.Match[str], line: LogLine) -> Record:

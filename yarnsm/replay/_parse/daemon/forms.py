@@ -8,7 +8,6 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable
-from functools import lru_cache
 from sys import intern
 from typing import Any
 
@@ -16,12 +15,13 @@ from yarnsm.replay._parse.daemon.builders import LONGEST_TEXT, unread
 from yarnsm.replay._parse.daemon.headers import MAX_HEADER, LineHeader, read_header
 from yarnsm.replay._parse.daemon.line import LogLine
 from yarnsm.replay._parse.daemon.messages import MESSAGES, Message
-from yarnsm.replay._records import Detail, Record, Transition
+from yarnsm.replay._records import Detail, Record, Transition, new
 
 REACH = 2 * MAX_HEADER
 """A message that starts further into its line is a quotation."""
 
-LineReader = Callable[[str, LogLine], Record | None]
+LineReader = Callable[[bytes, LogLine], Record | None]
+"""Takes a line in UTF-8, with its ending."""
 
 _LOOK_ALIKE = re.compile(
     r"State change from |\b(?:Container|Node) Transitioned from "
@@ -29,38 +29,46 @@ _LOOK_ALIKE = re.compile(
 )
 _NOT_HADOOPS = "its wording is not Hadoop's, or it is cut short"
 _NO_PART = slice(0)
-_new: Any = tuple.__new__  # a NamedTuple's own constructor is a Python function
+_ENDINGS = "\r\n\0"
+_MOST_SHAPES = 8192
 
 
-@lru_cache(maxsize=8192)
-def reader_for(shape: bytes, headed: bool, on_request: bool, whole: bool) -> LineReader:
-    """Return the function that reads lines of this shape, in a file that is `headed` or not.
+class LineReaders(dict[bytes, LineReader]):
+    """The reader for each shape of a line's first REACH bytes, in a file `headed` or not."""
 
-    A line is `whole` if its shape is all of it, and its newline has come.
-    """
-    text, objection = shape.decode(), _NOT_HADOOPS
-    for message in MESSAGES:
-        wanted = message.needle in text and (on_request or not message.on_request)
-        if not (found := wanted and re.search(message.pattern, text)):
-            continue
-        header = read_header(text[: found.start()])
-        if not (header.complete or message.anywhere):
-            objection = "it is quoted inside another message"
-        elif headed and not (header.present or message.continues or message.anywhere):
-            objection = "it has no header, in a file whose records have one"
-        else:
-            quick = whole and message.plain and _by_slices(message, found, header)
-            return quick or _by_pattern(message, found, header)
-    if whole and not _LOOK_ALIKE.search(text):
-        return lambda text, line: None
-    return lambda text, line: _if_look_alike(text, line, objection)
+    def __init__(self, headed: bool, on_request: bool) -> None:
+        self._headed = headed
+        self._messages = [each for each in MESSAGES if on_request or not each.on_request]
+
+    def __missing__(self, shape: bytes) -> LineReader:
+        if len(self) >= _MOST_SHAPES:
+            self.clear()
+        text = shape.decode(errors="ignore").rstrip(_ENDINGS)
+        return self.setdefault(shape, self._choose(text, whole=shape.endswith(b"\n")))
+
+    def _choose(self, text: str, *, whole: bool) -> LineReader:
+        objection = _NOT_HADOOPS
+        for message in self._messages:
+            if not (found := message.needle in text and re.search(message.pattern, text)):
+                continue
+            header = read_header(text[: found.start()])
+            if not (header.complete or message.anywhere):
+                objection = "it is quoted inside another message"
+            elif self._headed and not (header.present or message.continues or message.anywhere):
+                objection = "it has no header, in a file whose records have one"
+            else:
+                quick = whole and message.plain and _by_slices(message, found, header)
+                return quick or _by_pattern(message, found, header)
+        if whole and not _LOOK_ALIKE.search(text):
+            return lambda data, line: None
+        return lambda data, line: _if_look_alike(data.decode(), line, objection)
 
 
 def _by_pattern(message: Message, sample: re.Match[str], header: LineHeader) -> LineReader:
     match, start, stamp = sample.re.match, sample.start(), header.stamp or _NO_PART
 
-    def read(text: str, line: LogLine) -> Record | None:
-        if (found := match(text, start)) is None:
+    def read(data: bytes, line: LogLine) -> Record | None:
+        if (found := match(text := data.decode().rstrip(_ENDINGS), start)) is None:
             return _if_look_alike(text, line, _NOT_HADOOPS)
         line.headed, line.stamp, line.logger = header.present, text[stamp] or None, header.logger
         return message.build(found, line)
@@ -76,22 +84,25 @@ def _by_slices(message: Message, sample: re.Match[str], header: LineHeader) -> L
         _, _, _, machine, _, source, target, event = model
         id = slice(*sample.span(1))
 
-        def read_transition(text: str, line: LogLine) -> Any:
-            time = text[stamp] or None
+        def read_transition(data: bytes, line: LogLine) -> Any:
+            time = (text := data.decode())[stamp] or None
             parts = line.number, line.file, time, machine, intern(text[id]), source, target, event
-            return _new(Transition, parts)
+            return new(Transition, parts)
 
         return read_transition
     if type(model) is not Detail:
         return None
     id = slice(*sample.span("id")) if model.id else _NO_PART
-    kind, fields = model.kind, [(name, slice(*sample.span(name))) for name, _ in model.fields]
+    kind, fields = model.kind, [(name, slice(*sample.span(name))) for name in model.fields]
     said = slice(sample.start(), min(sample.end(), sample.start() + LONGEST_TEXT))
 
-    def read_detail(text: str, line: LogLine) -> Any:
-        told, time = tuple([(name, text[part]) for name, part in fields]), text[stamp] or None
+    def read_detail(data: bytes, line: LogLine) -> Any:
+        text, told = data.decode(), {}
+        for name, part in fields:
+            told[name] = text[part]
+        time = text[stamp] or None
         parts = line.number, line.file, time, kind, intern(text[id]), told, text[said], False
-        return _new(Detail, parts)
+        return new(Detail, parts)
 
     return read_detail
 

@@ -12,7 +12,7 @@ from typing import NamedTuple
 from yarnsm.replay._parse.daemon.headers import before_last_record
 from yarnsm.replay._parse.daemon.layout import Layout
 from yarnsm.replay._parse.daemon.scan import Scanner
-from yarnsm.replay._records import Record, Transition
+from yarnsm.replay._records import Transition
 from yarnsm.replay._sources import File, Source, UnreadableError
 from yarnsm.replay._times import parse_time
 
@@ -44,7 +44,7 @@ def opening_of(source: Source, layout: Layout) -> Opening:
         scan = Scanner(source.name, layout).scan
         for record in (record for block in blocks for record in scan(block)[1]):
             time = time or parse_time(record.stamp)
-            if _is_unique(record):
+            if isinstance(record, Transition) and _is_unique(record):
                 content = record[2:]
                 break
     rotated = _ROTATED.fullmatch(source.name)
@@ -52,8 +52,6 @@ def opening_of(source: Source, layout: Layout) -> Opening:
     return Opening((False, time or datetime.min, -age, -source.size), content)
 
 
-def _is_unique(record: Record) -> bool:
+def _is_unique(step: Transition) -> bool:
     """Every NodeManager logs the same application ids, and a node can return under its id."""
-    if not isinstance(record, Transition) or record.machine == "nm-app":
-        return False
-    return record.machine != "node" or record.stamp is not None
+    return step.machine != "nm-app" and (step.machine != "node" or step.stamp is not None)

@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 import hyperscan
 
 from yarnsm.replay._parse.batch import Outline
-from yarnsm.replay._parse.daemon.forms import REACH, reader_for
+from yarnsm.replay._parse.daemon.forms import REACH, LineReaders
 from yarnsm.replay._parse.daemon.headers import RECORD_START, ZEROS, last_stamp
 from yarnsm.replay._parse.daemon.layout import Layout, restore
 from yarnsm.replay._parse.daemon.line import LogLine
@@ -22,7 +22,9 @@ from yarnsm.replay._records import Detail, Kind, Record
 from yarnsm.replay._sources.text import decode, squeeze_nuls, without_colour
 
 _SAMPLE = 4096
+_NEWLINE = ord("\n")
 _ON_REQUEST = (Kind.EVENT, Kind.SIZED)
+_readers = cache(LineReaders)
 _searching = threading.Lock()  # a database has one scratch space
 
 
@@ -55,25 +57,18 @@ class Scanner(NamedTuple):
         headed = self.layout.headed or RECORD_START.search(chunk, 0, _SAMPLE) is not None
         on_request = self.requested is not None
         line = LogLine(chunk, self.file, headed, verbatim)
-        broken = b"\0" in chunk
-        lines = chunk.replace(b"\0", b"\n") if broken else chunk  # a NUL breaks a line too
+        lines = chunk.replace(b"\0", b"\n")  # a NUL breaks a line too
         find, rfind, count, size = lines.find, lines.rfind, chunk.count, len(chunk)
-        records, start, end = [], 0, 0
+        readers, records, end = _readers(headed, on_request), [], 0
         for hit in needle_ends(chunk, on_request):
-            if hit <= end:
-                continue
-            previous, start, end = end, rfind(b"\n", end, hit) + 1, find(b"\n", hit)
-            line.number += count(b"\n", previous, start)
-            line.start, line.end = start, (end := end if end >= 0 else size)
-            data = chunk[start:end].removesuffix(b"\r")
-            whole = end < size and not (broken and chunk[end] == 0)
-            if end - start < REACH and data.isascii():
-                text = data.decode()
-            else:
-                text = decode(data)
-                data, whole = text[:REACH].encode(), whole and len(text) < REACH
-            if record := reader_for(data.translate(ZEROS), headed, on_request, whole)(text, line):
-                records.append(record)
+            if hit > end:
+                line.start = start = rfind(_NEWLINE, end, hit) + 1
+                line.number += count(_NEWLINE, end, start)
+                line.end = end = end if (end := find(_NEWLINE, hit)) >= 0 else size
+                if not (data := chunk[start : end + 1]).isascii():
+                    data = decode(data).encode()
+                if record := readers[data[:REACH].translate(ZEROS)](data, line):
+                    records.append(record)
         newlines = line.number - 1 + count(b"\n", end)
         return Outline(self.file, newlines=newlines, last_stamp=last_stamp(chunk, size)), records
 
@@ -81,9 +76,8 @@ class Scanner(NamedTuple):
 def needle_ends(chunk: bytes, on_request: bool) -> list[int]:
     """Return where each needle in the chunk ends, in order."""
     ends: list[int] = []
-    add = ends.append
     with _searching:
-        _needles(on_request).scan(chunk, lambda id, start, end, flags, context: add(end))
+        _needles(on_request).scan(chunk, lambda id, start, end, flags, context: ends.append(end))
     return sorted(ends)
 
 

@@ -18,9 +18,7 @@ def details_at(step: Transition, entity: Entity) -> Iterator[Detail]:
     def detail(kind: Kind, **told: object) -> Detail:
         fields = {name: str(value) for name, value in told.items() if value is not None}
         text = fields.get("diagnostics", "").partition("\n")[0]
-        return Detail(
-            step.line, step.file, step.stamp, kind.value, step.id, (*fields.items(),), text
-        )
+        return Detail(step.line, step.file, step.stamp, kind.value, step.id, fields, text)
 
     match entity:
         case App() if step.source == "NEW" or step.target in app_endings():

@@ -59,7 +59,7 @@ class JobSteps:
                 if not isinstance(call, SubmitJob):
                     call.note(job.facts, entry.time)
                 place = line, file, str(entry.time)
-                told = Detail(*place, Kind.JOB_CALL.value, call.job, (), text[:_LONGEST_TEXT])
+                told = Detail(*place, Kind.JOB_CALL.value, call.job, {}, text[:_LONGEST_TEXT])
                 self._pending, self._source = (job, call, told), job.state
 
     def take_step(self, step: RecordedStep) -> None:
@@ -80,7 +80,7 @@ class JobSteps:
                 fields["diagnostics"] = diagnostics
             if job.facts.runs:
                 fields["run"] = f"run {job.facts.runs[-1].number} on {job.facts.runs[-1].host}"
-            yield told._replace(fields=tuple(fields.items()))
+            yield told._replace(fields=fields)
         self._pending = None
 
 

@@ -155,7 +155,7 @@ class _EngineRun:
             yield self._remark("gap", message, missing[0].id)
         elif self._faithful and not self._of_jobs:
             for id, app in self._rerun.engine.apps.items():
-                fields = ("state", str(app.public_state)), ("finalStatus", str(app.final_status))
+                fields = {"state": str(app.public_state), "finalStatus": str(app.final_status)}
                 place = self._line, self.file, str(self.position[1])
                 yield Detail(*place, Kind.ENGINE_STATE.value, str(id), fields)
 
