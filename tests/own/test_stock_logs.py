@@ -195,7 +195,7 @@ def test_a_guard_may_answer_differently_each_time(kind, second, answers, end):
     assert len(check(machine, "m,idle,connect,other", header="id,from,event,to")) == 1
 
 
-@pytest.mark.parametrize("initial", [["a_1", "b_1"], ["a", "b"], ["p_a_1", "p_b_1"]], ids=str)
+@pytest.mark.parametrize("initial", [["a_1", "b_1"], ["p_a_1", "p_b_1"]], ids=str)
 def test_a_list_as_the_initial_state_makes_parallel_regions(initial):
     states = [{"name": name, "children": ["1", "2"], "initial": "1"} for name in "ab"]
     a, b = (name.removesuffix("_1") for name in initial)
@@ -207,3 +207,26 @@ def test_a_list_as_the_initial_state_makes_parallel_regions(initial):
     result = replay("log.jsonl", charts=[machine])
     assert (result.findings, sum(result.transitions.values())) == ((), 3)
     assert len(check(machine, f"x,{a}_2+{b}_1,n,{a}_1+{b}_1", header="id,from,event,to")) == 1
+
+
+@pytest.mark.parametrize(
+    ("initial", "target", "end"),
+    [
+        (["a", "b"], "a_2", ["a_2", "b"]),  # the library enters no child of a listed state
+        (["a", "b"], "off", ["a", "b", "off"]),
+        (["a"], "a_2", "a_2"),
+        ("p", "p_c", ["p_a_1", "p_b_1", "p_c"]),
+        ("off", "p_c", "p_c"),
+    ],
+    ids=str,
+)
+def test_a_move_may_add_a_region_or_leave_some_out(initial, target, end):
+    regions = [{"name": name, "children": ["1", "2"], "initial": "1"} for name in "ab"]
+    states = [*regions, {"name": "p", "children": [*regions, "c"], "initial": ["a", "b"]}, "off"]
+    rows = [["go", ["a", "p_a", "off"], target]]
+    machine = HierarchicalMachine(states=states, initial=initial, transitions=rows)
+    Recorder(machine, "log.jsonl")
+    machine.go()
+    assert (machine.state, replay("log.jsonl", charts=[machine]).findings) == (end, ())
+    assert check(machine, f"x,go,{target}", header="id,event,to") == []
+    assert len(check(machine, "x,go,a_1+a_2", header="id,event,to")) == 1

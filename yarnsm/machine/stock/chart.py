@@ -6,7 +6,7 @@ none of the callbacks. Its guards are tried both ways, so an event may have seve
 
 from __future__ import annotations
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Collection, Hashable, Iterator, Mapping
 from contextlib import suppress
 from enum import Enum
@@ -48,6 +48,9 @@ class StockChart:
         self._given: Iterator[bool] = iter(())
         self._asked: list[tuple[Hashable, bool]] = []
         self._starts = [structure.own_name(name) for name in listify(machine.initial)]
+        # The library takes a list as it is: its states are parallel, and no child is entered.
+        initial: object = machine.initial
+        self._listed = self._starts if isinstance(initial, list) else []
         self._automatic = True
         self._copy = self._blank_copy()
         self._copy_scope(machine, self._copy)
@@ -58,8 +61,7 @@ class StockChart:
         """Where a model may start: as the machine says, or anywhere if it leaves that open."""
         if not self._starts:
             return self.states_with(())
-        leaves = [leaf for name in self._starts for leaf in self._entered(name)]
-        return frozenset({self._state(leaves)})
+        return frozenset({self._state(self._listed or self._entered(self._starts[0]))})
 
     @cached_property
     def spellings(self) -> Mapping[str, Collection[str]]:
@@ -77,7 +79,7 @@ class StockChart:
     def states_with(self, names: Collection[str]) -> frozenset[str]:
         """Return the states in which all these are active."""
         wanted = {outer for name in names for outer in self._lineage(name)}
-        found = list(islice(self._combinations(self._children[None], wanted), MOST_COMBINATIONS))
+        found = list(islice(self._inside(None, wanted), MOST_COMBINATIONS))
         if len(found) == MOST_COMBINATIONS:
             what = f"{' + '.join(names)} stands for" if names else f"{self.name} has"
             raise ChartError(f"{what} over {MOST_COMBINATIONS:,} combinations of parallel states")
@@ -87,7 +89,9 @@ class StockChart:
             if wanted <= {outer for leaf in leaves for outer in self._lineage(leaf)}
         ]
         # A transition straight into one parallel region leaves the others inactive.
-        if names and fitting and not any(self._details[name].initial for name in names):
+        active = Counter(self._details[name].parent for name in wanted)
+        possible = all(count == 1 or self._regions(parent) for parent, count in active.items())
+        if names and possible and all(map(self._may_be_leaf, names)):
             fitting.append(tuple(names))
         return frozenset(map(self._state, fitting))
 
@@ -118,26 +122,32 @@ class StockChart:
         children = self._details[name].initial
         return [leaf for child in children for leaf in self._entered(child)] or [name]
 
-    def _combinations(
-        self, siblings: list[StateDetail], wanted: set[str]
-    ) -> Iterator[tuple[str, ...]]:
-        for state in [each for each in siblings if each.name in wanted] or siblings:
-            if not state.initial:
-                yield (state.name,)
-            if len(state.initial) < 2:
-                yield from self._combinations(self._children[state.name], wanted)
-            else:
-                yield from self._together([self._details[name] for name in state.initial], wanted)
-        # A list as the machine's `initial` makes regions of states that are not declared parallel.
-        started = {
-            outer for name in self._starts if name in self._details for outer in self._lineage(name)
-        }
-        if len(regions := [each for each in siblings if each.name in started]) > 1:
-            yield from self._together(regions, wanted)
+    def _may_be_leaf(self, name: str) -> bool:
+        return not self._details[name].initial or name in self._listed
 
-    def _together(self, regions: list[StateDetail], wanted: set[str]) -> Iterator[tuple[str, ...]]:
-        each = (self._combinations([region], wanted) for region in regions)
-        return (sum(leaves, ()) for leaves in product(*each))
+    def _regions(self, parent: str | None) -> Collection[str]:
+        """Return the children that start in parallel, if any do."""
+        if parent is not None and len(declared := self._details[parent].initial) > 1:
+            return declared
+        started = {outer for name in self._listed for outer in self._lineage(name)}
+        listed = [each.name for each in self._children[parent] if each.name in started]
+        return listed if len(listed) > 1 else ()
+
+    def _inside(self, parent: str | None, wanted: set[str]) -> Iterator[tuple[str, ...]]:
+        children = [each.name for each in self._children[parent]]
+        chosen = [name for name in children if name in wanted]
+        if parent is None or len(self._details[parent].initial) < 2:
+            for name in chosen or children:
+                yield from self._combinations(name, wanted)
+        if regions := self._regions(parent):
+            # A transition from a region to one of its siblings adds that, and leaves nothing.
+            each = (self._combinations(name, wanted) for name in {*regions, *chosen})
+            yield from (sum(leaves, ()) for leaves in product(*each))
+
+    def _combinations(self, name: str, wanted: set[str]) -> Iterator[tuple[str, ...]]:
+        if self._may_be_leaf(name):
+            yield (name,)
+        yield from self._inside(name, wanted)
 
     def _try_every_answer(self, state: str, event: str) -> Iterator[str]:
         untried: list[list[bool]] = [[]]
