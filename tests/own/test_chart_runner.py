@@ -11,7 +11,7 @@ from tests.own.orders import CHART, Expire, OrderEvent, Pay, S, Ship
 from yarnsm import ChartRunner, InvalidEventError, RefusedError, YarnsmError, app
 from yarnsm.diagrams import render
 from yarnsm.hosting import VirtualClock
-from yarnsm.machine import ChartError, after, on
+from yarnsm.machine import ChartError, after, ignore, on
 from yarnsm.replay import explain, replay
 
 
@@ -61,6 +61,60 @@ def test_would_take_asks_the_guards(orders):
     orders.send(Pay("a", 10))
     orders.send(Pay("b", 10))
     assert (orders.would_take("a"), orders.would_take("b")) == ({Ship: S.SHIPPED}, {})
+
+
+def pays_ten(order, event, view):
+    match event:
+        case Pay(amount=10):
+            return True
+    return False
+
+
+@pytest.mark.parametrize(
+    ("guard", "expected"),
+    [
+        (lambda order, event, view: isinstance(event, Pay), {Pay: S.PAID}),
+        (lambda order, event, view: not isinstance(event, Pay), {Ship: S.PAID}),
+        (lambda order, event, view: isinstance(event, Pay) and event.amount > 5, {Pay: None}),
+        (lambda order, event, view: type(event) is Pay and event.amount > 5, {Pay: None}),
+        (lambda order, event, view: {Pay: False, Ship: True}[type(event)], {Ship: S.PAID}),
+        (lambda order, event, view: event == Ship("a"), {Ship: S.PAID}),
+        (lambda order, event, view: getattr(event, "amount", 0) > 5, {Pay: None}),
+        (pays_ten, {Pay: None}),
+    ],
+)
+def test_would_take_lets_a_guard_ask_which_event_it_has(guard, expected):
+    guard.__name__ = "guard"  # a chart refuses a lambda
+    taken = [on(event, when=guard, to=S.PAID) for event in (Pay, Ship)]
+    rows = {S.PLACED: [*taken, ignore(Pay, Ship)]}
+    orders = ChartRunner(evolve(CHART, events=[Pay, Ship], rows=rows, timeouts={}))
+    orders.add("a")
+    assert orders.would_take("a") == expected
+
+
+def test_would_take_hides_no_fault_of_a_guard():
+    def faulty(order, event, view):
+        return order.typo
+
+    rows = {S.PLACED: [on(Pay, when=faulty, to=S.PAID), on(Pay)]}
+    orders = ChartRunner(evolve(CHART, events=[Pay], rows=rows, timeouts={}))
+    with pytest.raises(AttributeError, match="typo"):
+        orders.would_take(orders.add("a").id)
+
+
+@pytest.mark.parametrize("id", ["b", "a"])
+def test_an_observer_gets_the_entity_that_it_adds(orders, clock, id):
+    def order_again(order, step):
+        orders.remove("a")
+        added.append(new := orders.add(id, price=7))
+        added.append(new.state)
+        orders.send(Pay(id, 7))
+
+    added = []
+    orders.engine.on_enter(S.FAILED, order_again)
+    orders.send(Expire(orders.add("a").id))
+    assert (added, orders[id].state) == ([orders[id], "PLACED"], "PAID")
+    assert replay("orders.jsonl", charts=[CHART]).findings == ()
 
 
 def test_mistakes_are_named(orders):

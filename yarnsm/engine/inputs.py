@@ -28,12 +28,15 @@ class Add(Creation[Entity]):
 
     def build(self, ctx: Context) -> Entity:
         chart = ctx.charts[self.machine]
-        try:
-            entity = chart.entity_type(id=self.id, **plain.dump(self.fields))
-        except TypeError as error:
-            raise RefusedError(f"{self.machine} {self.id} can't be made: {error}") from error
+        entity = self.make(chart)
         timeouts.start(chart, chart.initial, self.id, ctx)
         return entity
+
+    def make(self, chart: Chart[Any, Any]) -> Entity:
+        try:
+            return chart.entity_type(id=self.id, **plain.dump(self.fields))
+        except TypeError as error:
+            raise RefusedError(f"{self.machine} {self.id} can't be made: {error}") from error
 
 
 @record

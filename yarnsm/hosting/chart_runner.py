@@ -20,6 +20,20 @@ from yarnsm.machine.model import EntityT
 from yarnsm.records import RecordError, plain
 
 
+class _AddMade(Add):
+    """An Add whose entity can be had beforehand, since an observer's input waits its turn."""
+
+    def make(self, chart: Chart[EntityT, Any]) -> EntityT:
+        if "entity" not in vars(self):
+            vars(self)["entity"] = entity = super().make(chart)
+            entity.state = chart.initial
+            entity.public_state = chart.shows(chart.initial) or chart.initial
+        return cast("EntityT", vars(self)["entity"])
+
+
+_AddMade.name = Add.name  # in the log
+
+
 class ChartRunner(Generic[EntityT]):
     """Runs one chart: its entities, their history and timers, and an event log at `log`.
 
@@ -69,8 +83,10 @@ class ChartRunner(Generic[EntityT]):
         if type(id) not in (str, int):
             raise TypeError(f"an id is a str or an int, not a {type(id).__name__}")
         with self._driver.call():
-            self._send(Add(self.chart.name, id, fields))
-            return self.entities.get(id)  # type: ignore[return-value]  # else the call raises
+            self._check(Add(self.chart.name, id, fields))
+            entity = (add := _AddMade(self.chart.name, id, fields)).make(self.chart)
+            self._driver.send(add)
+            return entity
 
     def remove(self, id: str | int) -> None:
         """Forget an entity, so that its id may be used again."""
@@ -107,6 +123,10 @@ class ChartRunner(Generic[EntityT]):
         return id in self.entities
 
     def _send(self, input: Input) -> Outcome | None:
+        self._check(input)
+        return self._driver.send(input)
+
+    def _check(self, input: Input) -> None:
         if self._logged and type(input) in (Add, Remove, *self.chart.events):
             try:
                 plain.check_round_trip(input)
@@ -114,4 +134,3 @@ class ChartRunner(Generic[EntityT]):
                 raise RefusedError(
                     f"the log can't hold this: {error.within(type(input).__name__)}"
                 ) from None
-        return self._driver.send(input)

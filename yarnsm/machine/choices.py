@@ -3,7 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from contextlib import suppress
 from typing import Any
+
+import attrs
 
 from yarnsm.machine.chart import Chart
 from yarnsm.machine.model import Entity, Event, State
@@ -27,27 +30,45 @@ def choices(chart: Chart[Any, Any], entity: Entity, view: object) -> Choices:
 def _possible_rows(
     chart: Chart[Any, Any], entity: Entity, event: type[Event[Any]], view: object
 ) -> Iterator[Row[Any, Any]]:
-    unfilled = _Unfilled(entity.id, event)
+    # An event of which only the id is known.
+    blank = object.__new__(event)
+    object.__setattr__(blank, "id", entity.id)
     for row in chart.rows_for(entity.state, event):
+        if row.kind is ArcKind.NEVER:
+            continue
         try:
-            if row.kind is not ArcKind.NEVER and (
-                not row.guard or row.guard(entity, unfilled, view)
-            ):
+            # `match` and `getattr` hide that a field is missing, so a spy goes first. But only
+            # the blank has the event's own type, so the answer is the blank's.
+            if row.guard:
+                with suppress(Exception):
+                    row.guard(entity, _Spy(blank), view)
+            if not row.guard or row.guard(entity, blank, view):
                 yield row
                 return
-        except _NeedsFieldError:
+        except _NeedsField:
+            yield row
+        except AttributeError as error:
+            if error.obj is not blank:
+                raise
             yield row
 
 
-class _NeedsFieldError(Exception):
-    pass
+class _NeedsField(BaseException):
+    """Not an Exception, so that no guard catches it."""
 
 
-class _Unfilled:
-    """A placeholder for an event of which only the id is known."""
+class _Spy:
+    """Stands for a blank event, and stops a guard that reads one of its fields."""
 
-    def __init__(self, id: object, event: type[Event[Any]]) -> None:
-        self.id, self.name, self.machine = id, event.name, event.machine
+    def __init__(self, blank: Event[Any]) -> None:
+        self._blank = blank
 
-    def __getattr__(self, name: str) -> Any:
-        raise _NeedsFieldError
+    def __getattribute__(self, name: str) -> Any:
+        blank = object.__getattribute__(self, "_blank")
+        if name in ("id", "name", "machine", "__class__"):
+            return getattr(blank, name)
+        if attrs.has(cls := type(blank)) and not (
+            name in attrs.fields_dict(cls) or hasattr(cls, name)
+        ):
+            raise AttributeError(name)  # no event of this class has it
+        raise _NeedsField
