@@ -2,6 +2,7 @@ import asyncio
 import copy
 import json
 import pickle
+from functools import partial
 from pathlib import Path
 
 import pytest
@@ -96,3 +97,45 @@ def test_a_wrong_id_fails_at_once_and_a_failing_log_does_not_stop_the_machine(ca
 def test_a_recorded_machine_can_still_be_copied(clone):
     Recorder(machine := Machine(states=list("ab"), initial="a"), "log.jsonl")
     assert (clone(machine).to_b(), machine.state, moves()) == (True, "a", [("to_b", "a", "b")])
+
+
+@pytest.mark.parametrize("count", [2, 1200])
+def test_a_recorder_on_a_model_records_only_that_model(count):
+    machine = Machine(models := [Model() for _ in range(count + 1)], list("ab"), "a")
+    for number, model in enumerate(models[1:]):
+        model.id = number
+        Recorder(model, "log.jsonl", id="id")
+    for model in models[:3]:
+        model.to_b()
+    assert ([row["id"] for row in rows()], len(machine.models)) == (["0", "1"], count + 1)
+
+
+def test_a_recorder_on_what_only_holds_a_machine_records_all_its_models():
+    holder = Model()
+    holder.machine = Machine([Model(), Model()], list("ab"), "a")
+    Recorder(holder, "log.jsonl")
+    holder.machine.dispatch("to_b")
+    assert moves() == [("to_b", "a", "b")] * 2
+
+
+@pytest.mark.parametrize("first", [0, 1])
+@pytest.mark.parametrize("kind", [Machine, LockedMachine, HierarchicalMachine])
+def test_recorders_that_stop_in_any_order_leave_the_machine_as_it_was(kind, first):
+    machine = kind(model := Model(), list("ab"), "a")
+    before = dict(vars(machine))
+    recorders = [Recorder(machine, "log.jsonl") for _ in range(2)]
+    recorders[first].stop(), recorders[first].stop()
+    model.to_b()
+    recorders[1 - first].stop()
+    model.to_a()
+    assert (vars(machine), moves()) == (before, [("to_b", "a", "b")])
+
+
+def test_stopping_keeps_the_hooks_of_others():
+    machine = Machine(states=list("ab"), initial="a")
+    machine.callbacks = earlier = partial(machine.callbacks)
+    Recorder(machine, "log.jsonl").stop()
+    assert machine.callbacks is earlier
+    with Recorder(machine, "log.jsonl"):
+        machine.callbacks = later = partial(machine.callbacks)
+    assert (machine.callbacks, machine.to_b(), moves()) == (later, True, [])

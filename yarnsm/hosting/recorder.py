@@ -31,8 +31,36 @@ class _EventInProgress:
     written: bool = False
 
 
+class _Hook:
+    """Stands in for a machine's `callbacks` method, for all of its recorders.
+
+    Callbacks are given the event only with send_event=True. That method always is.
+    """
+
+    def __init__(self, machine: Any) -> None:
+        self.recorders: tuple[Recorder, ...] = ()
+        self._machine, self._run = machine, machine.callbacks
+        self._replaced = vars(machine).get("callbacks")
+        machine.callbacks = self
+
+    def __call__(self, functions: object, data: Any) -> Any:
+        # A `may_` question comes with an event that has no transitions.
+        if data.event is not None and data.event.transitions:
+            for recorder in self.recorders:
+                recorder._see(data, over=functions is self._machine.finalize_event)
+        return self._run(functions, data)
+
+    def remove(self, recorder: Recorder) -> None:
+        self.recorders = tuple(each for each in self.recorders if each is not recorder)
+        # If something has wrapped this hook since, it must stay.
+        if not self.recorders and self._machine.callbacks is self:
+            del self._machine.callbacks
+            if self._replaced is not None:
+                self._machine.callbacks = self._replaced
+
+
 class Recorder:
-    """Appends a JSON line to `path` for each transition of a stock machine, or of a model's.
+    """Appends a JSON line to `path` for each transition of a stock machine, or of one model.
 
     `id` is the name of the attribute that identifies a model, or a function of the model. The
     default is the model's `id` if it has one, and otherwise a name is made up.
@@ -50,16 +78,20 @@ class Recorder:
         self._id_of = attrgetter(id) if isinstance(id, str) else id or self._default_id
         self._made_up: dict[int, str] = {}
         self._under_way: dict[int, list[_EventInProgress]] = {}
-        self._stopped = False
-        for model in self._machine.models[:1]:
+        models = self._machine.models
+        is_model = machine is not self._machine and any(each is machine for each in models)
+        self._only = machine if is_model else None
+        for model in [machine] if is_model else models[:1]:
             self._id_of(model)  # so that a wrong `id` fails here
-        # Callbacks are given the event only with send_event=True. This method always is.
-        self._run_callbacks = self._machine.callbacks
-        self._machine.callbacks = self._callbacks
+        with _lock:
+            hook = self._machine.callbacks
+            self._hook = hook if isinstance(hook, _Hook) else _Hook(self._machine)
+            self._hook.recorders += (self,)
 
     def stop(self) -> None:
-        """Stop recording."""
-        self._stopped = True
+        """Stop recording, and let go of the machine."""
+        with _lock:
+            self._hook.remove(self)
 
     def __enter__(self) -> Self:
         """Return the recorder, which stops when the block ends."""
@@ -68,15 +100,13 @@ class Recorder:
     def __exit__(self, *details: object) -> None:
         self.stop()
 
-    def _callbacks(self, functions: object, data: Any) -> Any:
-        # A `may_` question comes with an event that has no transitions.
-        if not self._stopped and data.event is not None and data.event.transitions:
+    def _see(self, data: Any, *, over: bool) -> None:
+        if self._only is None or self._only is data.model:
             try:
                 with _lock:
-                    self._follow(data, over=functions is self._machine.finalize_event)
+                    self._follow(data, over=over)
             except Exception as error:  # the machine must run as it would unrecorded
                 log.error("A transition was not recorded: %s", escape(repr(error)))
-        return self._run_callbacks(functions, data)
 
     def _follow(self, data: Any, *, over: bool) -> None:
         """Track an event, so that the row of one that its callback fires comes after its own."""
