@@ -136,6 +136,47 @@ def full_store():
         yield
 
 
+def test_reads_show_what_is_stored_while_a_timeout_cannot_be(clock, caplog):
+    with Jobs("jobs.db", log="log", clock=clock) as jobs:
+        jobs.kill(jobs.submit("over").id)
+        jobs.submit("retry", max_attempts=2, backoff=1)
+        jobs.start("retry").finish(1)
+        job, run = jobs.submit("slow", run_timeout=5), jobs.start("slow")
+        clock.advance(5000)
+        with full_store():
+            assert (job.state, run.outcome, run.status().state) == ("RUNNING", None, "C_RUNNING")
+            assert (list(jobs), len(jobs), "slow" in jobs) == (["over", "retry", "slow"], 3, True)
+            assert (jobs.waiting(), jobs.running(), jobs.stopping()) == ([jobs["retry"]], [run], [])
+            assert jobs.wait("over").report().state == "KILLED"
+            for call in jobs.tick, run.lost, lambda: jobs.start("retry"), lambda: jobs.wait("slow"):
+                with pytest.raises(StoreError, match="disk is full"):
+                    call()
+                assert job.state == "RUNNING"
+        assert caplog.text.count("disk is full") == 1
+        clock.advance(1000)
+        assert (job.state, run.finish_time, jobs.stopping()) == (
+            "FAILED",
+            run.start_time + 5000,
+            [run],
+        )
+    assert logged("log") == (set(), {"over": "KILLED", "retry": "ACCEPTED", "slow": "FAILED"})
+
+
+def test_retention_that_cannot_be_stored_stops_no_read_and_is_tried_again(clock, monkeypatch):
+    def prune(*arguments):
+        tries.append(arguments)
+        raise sqlite3.OperationalError("disk is full")
+
+    tries = []
+    with Jobs("jobs.db", keep_for=5, clock=clock) as jobs:
+        jobs.kill(jobs.submit("old").id)
+        clock.advance(5000)
+        with monkeypatch.context() as patch:
+            patch.setattr(SQLiteJobStore, "prune", prune)
+            assert (list(jobs), jobs["old"].state, len(tries)) == (["old"], "KILLED", 1)
+        assert (jobs.tick(), list(jobs)) == (None, [])
+
+
 def logged(path):
     result = replay(path)
     return {each.kind for each in result.findings}, {a.id: a.state for a in result.applications}

@@ -11,8 +11,8 @@ _JOB, _RUN = "job", "run"
 BACKOFF = "backoff"
 
 
-def set_timers(entry: Entry, timers: Timers, offset: int, *, first: bool) -> None:
-    """Make the timers fit the job's last call. `offset` is monotonic time less the wall clock's.
+def set_timers(entry: Entry, timers: Timers, now: int, monotonic: int, *, first: bool) -> None:
+    """Make the timers fit the job's last call.
 
     The job's own timeout is set only the `first` time, so that no step of the wall clock moves it.
     """
@@ -24,6 +24,7 @@ def set_timers(entry: Entry, timers: Timers, offset: int, *, first: bool) -> Non
     entry.backing_off = False
     if entry.ended:
         return
+    offset = monotonic - now
     if first and job.timeout:
         kill = KillJob(job.id, job.job, timed_out=True)
         timers.start(StartTimer(entry, _JOB, job.timeout, kill), facts.submit_time + offset)
@@ -32,6 +33,7 @@ def set_timers(entry: Entry, timers: Timers, offset: int, *, first: bool) -> Non
         end = EndRun(job.id, job.job, last.number, RunOutcome.TIMED_OUT)
         timers.start(StartTimer(entry, _RUN, job.run_timeout, end), last.start_time + offset)
     if last and last.end and last.end.uses_attempt and job.backoff:
-        entry.backing_off = True
         delay = job.backoff[min(facts.failures, len(job.backoff)) - 1]
-        timers.start(StartTimer(entry, BACKOFF, delay, job), (last.finish_time or 0) + offset)
+        if (since := last.finish_time or 0) + delay > now:
+            entry.backing_off = True
+            timers.start(StartTimer(entry, BACKOFF, delay, job), since + offset)

@@ -14,6 +14,7 @@ from typing import cast
 
 from yarnsm.hosting.clock import Clock
 from yarnsm.hosting.errors import StoppedError, StoreError
+from yarnsm.hosting.hadoop_log import escape, log
 from yarnsm.hosting.logfile import EventLog
 from yarnsm.hosting.timers import Timers
 from yarnsm.jobs.calls import EndRun, LaterCall, RunOutcome, SubmitJob, TimedCall
@@ -23,6 +24,8 @@ from yarnsm.jobs.entry import Entry
 from yarnsm.jobs.stores import JobStore
 
 _NEEDS_STOPPING = (RunOutcome.KILLED, RunOutcome.TIMED_OUT)
+_READS_RETRY_AFTER = 1000
+"""Milliseconds. Not at every read, since each failure loads all the live jobs again."""
 
 
 class Registry:
@@ -46,12 +49,13 @@ class Registry:
         self._clock, self._log, self._keep, self._keep_for = clock, log, keep, keep_for
         self._timers = Timers()
         self._logging_engine: JobEngine | None = None
-        self._prune_at: int | None = None if (keep, keep_for) == (None, None) else self.now
+        self._prune_at: int | None = None
         self._closed, self._stale = False, True
+        self._retry_at: int | None = None
         self._load()
         self._finish([])
 
-    def __enter__(self) -> None:
+    def acquire(self, *, to_read: bool = False) -> None:
         self.lock.acquire()
         try:
             if self._closed:
@@ -59,21 +63,22 @@ class Registry:
             self.now, self._monotonic = self._clock.now(), self._clock.monotonic()
             if self._stale:
                 self._load()
-            if (due := self._timers.next_due()) is not None and due <= self._monotonic:
-                self._fire_timers()
-            if self._prune_at is not None and self._prune_at <= self.now:
-                with self.store.transaction():
-                    self._prune()
+            if not to_read:
+                self._catch_up()
+            elif self._retry_at is None or self._retry_at <= self._monotonic:
+                self._try_to_catch_up()
         except BaseException:
             self.lock.release()
             raise
+
+    __enter__ = acquire
 
     def __exit__(self, *details: object) -> None:
         self.lock.release()
 
     def reading(self) -> AbstractContextManager[object]:
-        """Like `with registry`, but also allow reading after it has been closed."""
-        return self.lock if self._closed else self
+        """Like `with Reading(registry)`, but also allow reading after it has been closed."""
+        return self.lock if self._closed else Reading(self)
 
     def find(self, id: str) -> Entry | None:
         return self.live.get(id) or self.store.find(id)
@@ -145,7 +150,27 @@ class Registry:
         for id in self.live.keys() - live.keys():
             _wake(self.live[id])
         self.live = live
+        self._prune_at = None if (self._keep, self._keep_for) == (None, None) else self.now
         self._logging_engine, self._stale = None, False
+
+    def _catch_up(self) -> None:
+        if (due := self._timers.next_due()) is not None and due <= self._monotonic:
+            self._fire_timers()
+        if self._prune_at is not None and self._prune_at <= self.now:
+            self._stale = True
+            with self.store.transaction():
+                self._prune()
+            self._stale = False
+        self._retry_at = None
+
+    def _try_to_catch_up(self) -> None:
+        try:
+            self._catch_up()
+        except StoreError as error:
+            if self._retry_at is None:
+                log.error("Timeouts and retention wait for the store: %s", escape(str(error)))
+            self._load()
+            self._retry_at = self._clock.monotonic() + _READS_RETRY_AFTER
 
     def _fire_timers(self) -> None:
         self._stale = True
@@ -196,7 +221,7 @@ class Registry:
             self.store.prune(self._keep, None)
 
     def _follow(self, entry: Entry, *, first: bool) -> None:
-        set_timers(entry, self._timers, self._monotonic - self.now, first=first)
+        set_timers(entry, self._timers, self.now, self._monotonic, first=first)
         self._list(entry)
 
     def _list(self, entry: Entry) -> None:
@@ -209,6 +234,19 @@ class Registry:
             self.running[entry] = None
         else:
             self.running.pop(entry, None)
+
+
+class Reading:
+    """Like `with registry`, but if what is due can't be stored, show the jobs without it."""
+
+    def __init__(self, registry: Registry) -> None:
+        self._registry = registry
+
+    def __enter__(self) -> None:
+        self._registry.acquire(to_read=True)
+
+    def __exit__(self, *details: object) -> None:
+        self._registry.lock.release()
 
 
 def _wake(entry: Entry, error: Exception | None = None) -> None:
