@@ -83,6 +83,34 @@ def test_the_commands_use_no_word_of_yarns(log, command):
     assert not YARNS_WORDS.search(re.sub(r"events.jsonl:\d+: \{.*", "", said))
 
 
+@pytest.mark.parametrize("id", STATES)
+def test_report_gives_a_job_under_its_own_id_with_no_web_page(log, clock, id):
+    result = CliRunner().invoke(main, ["report", id, log])
+    assert result.exit_code == 0
+    for line in f"Application-Name : {id}", f"State : {STATES[id]}", "Tracking-URL : N/A":
+        assert f"\t{line}\n" in result.output
+    assert "http" not in CliRunner().invoke(main, ["report", id, log, "-f", "json"]).output
+    with Jobs("jobs.db", clock=clock) as jobs:
+        assert report(id, log, at=clock.now()) == jobs[id].report()
+
+
+@pytest.mark.parametrize(
+    ("arguments", "refusal"),
+    [
+        (["nope", "events.jsonl"], "nothing in these logs has that id"),
+        (["slow", "events.jsonl", "--at", str(sample.START)], "slow did not exist yet"),
+        (["nightly/ü 1", "cut.jsonl"], "the report of nightly/ü 1 needs its event log from the"),
+    ],
+)
+def test_report_refuses_in_words_that_fit_a_job(log, arguments, refusal):
+    header, *entries = Path(log).read_bytes().splitlines(keepends=True)
+    Path("cut.jsonl").write_bytes(b"".join([header, *entries[20:]]))
+    result = CliRunner().invoke(main, ["report", *arguments])
+    assert (result.exit_code, refusal in result.output) == (2, True)
+    assert not YARNS_WORDS.search(result.output)
+    assert "YARN" not in result.output
+
+
 def test_a_restart_repeats_no_step_and_a_long_wait_is_a_cause(log, clock):
     clock.advance(900_000)
     with Jobs("jobs.db", log=log, clock=clock) as jobs:
