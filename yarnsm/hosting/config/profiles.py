@@ -23,14 +23,17 @@ _KEY = "yarn.resourcemanager.resource-profiles"
 
 @frozen
 class ResourceProfiles:
-    """With no `profiles` the feature is off, as it is by default in Hadoop."""
+    """Named sizes of container. With no `profiles` the feature is off, as by default in Hadoop."""
 
     profiles: Mapping[str, Resource] | None = None
     types: ResourceTypes | None = None
 
     @classmethod
     def load(cls, path: PathLike, types: ResourceTypes | None = None) -> Self:
-        """`default` is required. `minimum` and `maximum` come from `types`, not from the file."""
+        """Read the profiles in a resource-profiles.json.
+
+        `default` is required. `minimum` and `maximum` come from `types`, not from the file.
+        """
         known = types or ResourceTypes.of(Settings())
         try:
             profiles = _profiles(_parse(read_text(Path(path))), known)
@@ -40,7 +43,7 @@ class ResourceProfiles:
 
     @classmethod
     def from_site(cls, site: PathLike) -> Self:
-        """As a yarn-site.xml says, with the files that lie beside it."""
+        """Read the profiles that a yarn-site.xml asks for, from the files that lie beside it."""
         folder, configuration = Path(site).parent, Configuration(site)
         sources = [path for path in (Path(site), folder / "resource-types.xml") if path.exists()]
         types = ResourceTypes.load(*sources, settings=load_settings(site))
@@ -50,27 +53,30 @@ class ResourceProfiles:
         return cls.load(folder / name, types)
 
     def within(self, types: ResourceTypes) -> Self:
-        """With the `minimum` and `maximum` of these types."""
+        """Return these profiles with the `minimum` and `maximum` of these types."""
         bounds = {"minimum": types.minimum, "maximum": types.maximum}
         return self if self.profiles is None else evolve(self, profiles={**self.profiles, **bounds})
 
     @property
     def enabled(self) -> bool:
+        """Whether the feature is on."""
         return self.profiles is not None
 
     def all(self) -> Mapping[str, Resource]:
+        """Return every profile by name, or raise FeatureNotEnabledError if the feature is off."""
         if self.profiles is None:
             raise FeatureNotEnabledError(f"Resource profile is not enabled; see {_KEY}.enabled")
         return self.profiles
 
     def get(self, name: str) -> Resource:
+        """Return the profile with this name, or raise UnknownProfileError."""
         if name not in (profiles := self.all()):
             known = ", ".join(sorted(profiles))
             raise UnknownProfileError(f"Resource profile {name!r} not found; there are {known}")
         return profiles[name]
 
     def resolve(self, name: str = "default", overrides: Resource | None = None) -> Resource:
-        """The profile, with each amount of `overrides` that is above zero in place of its own."""
+        """Return a profile, with each amount of `overrides` above zero in place of its own."""
         base, overrides = self.get(name), overrides or Resource()
         custom = {e.name: e for e in (*base.custom, *(e for e in overrides.custom if e.value > 0))}
         return Resource(

@@ -35,11 +35,15 @@ class ResourceTypes:
 
     @classmethod
     def of(cls, settings: Settings) -> Self:
+        """Return the types and limits in these settings' minimum and maximum allocation."""
         return cls(settings.minimum_allocation, settings.maximum_allocation)
 
     @classmethod
     def load(cls, *paths: PathLike, settings: Settings | None = None) -> Self:
-        """Limits that the files don't give for memory and cores come from `settings`."""
+        """Read the types and their limits from files such as resource-types.xml.
+
+        Limits that the files don't give for memory and cores come from `settings`.
+        """
         configuration, base = Configuration(*paths), cls.of(settings or Settings())
         units = _units(configuration)
 
@@ -68,6 +72,7 @@ class ResourceTypes:
         return types
 
     def describe(self) -> list[ResourceTypeInfo]:
+        """Return each type's name and units."""
         entries = self.maximum.entries
         return [
             ResourceTypeInfo(entry.name, entry.units, ResourceType.COUNTABLE) for entry in entries

@@ -17,7 +17,7 @@ _MILLISECONDS = {"ms": 1, "s": 1000, "m": 60_000, "h": 3_600_000, "d": 86_400_00
 
 
 def load_settings(*paths: PathLike) -> Settings:
-    """What these files say, and Hadoop's defaults for the rest. Other keys are passed over."""
+    """Read settings from Hadoop's files, with its defaults for the rest. Skip other keys."""
     configuration = Configuration(*paths, defaults=_defaults())
     values = {field.name: _value(configuration, field) for field in attrs.fields(Settings)}
     values["web_address"] = _web_address(configuration)
