@@ -80,7 +80,7 @@ def explanation_of(id: str, logs: Logs) -> Explanation:
     history = logs.history(id)
     application = history.application or application_by_diagnostics(history)
     parts = {id, *(part for part in entities_of(history) if _is_part(part, id))}
-    steps = timeline(history, (life for life in history.all_lives() if life.steps[0].id in parts))
+    steps = timeline(history, (life for life in history.all_lives if life.steps[0].id in parts))
     machine = _machine_of(id, history)
     cause, notes = _cause(id, machine, history, application, logs.options.stuck_after)
     if is_whole := machine not in ("attempt", "container", "nm-container", "node"):

@@ -53,7 +53,8 @@ def read_workload(*paths: str | os.PathLike[str]) -> Workload:
             "no application is submitted or runs in these logs, with a time that can be read; "
             "a workload needs the ResourceManager's log"
         )
-    sizes, hosts = _sizes(sorted(told for _, sized in parts for told in sized), notes)
+    sized = sorted((told for _, each in parts for told in each), key=lambda told: told[:2])
+    sizes, hosts = _sizes(sized, notes)
     start = min(_arrival(each) for each in recorded.values())
     in_order = sorted(recorded.items(), key=lambda item: (_arrival(item[1]), item[0]))
     jobs = [_job(each, start, sizes) for _, each in in_order]
@@ -74,7 +75,7 @@ def _gather(histories: Iterable[History]) -> tuple[dict[ApplicationId, _Recorded
     sized = []
     for history in histories:
         sized += [told for told in history.all_details() if told.kind in _WITH_SIZES]
-        for step in (step for life in history.all_lives() for step in life.steps):
+        for step in (step for life in history.all_lives for step in life.steps):
             recovered_ending = step.source == "NEW" and step.target in _ENDED
             if recovered_ending or not step.source or (time := parse_time(step.stamp)) is None:
                 continue

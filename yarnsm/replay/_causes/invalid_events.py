@@ -16,7 +16,7 @@ from yarnsm.replay.result import Cause, Evidence
 
 def invalid_events(history: History, ids: Collection[str]) -> Iterator[Cause]:
     """Yield those of these entities, and those that name no entity but fit one."""
-    lives = [life for life in history.all_lives() if life.steps[0].id in ids]
+    lives = [life for life in history.all_lives if life.steps[0].id in ids]
     for record in history.cluster.invalid_events.of(history.id):
         if record.id in ids:
             life = history.life(record.machine or "", record.id or "")

@@ -8,7 +8,6 @@ from operator import itemgetter
 
 from attrs import evolve
 
-from yarnsm.releases import MACHINES
 from yarnsm.replay._causes.applications import application_cause
 from yarnsm.replay._causes.containers import failed_containers
 from yarnsm.replay._causes.invalid_events import with_invalid_event
@@ -30,7 +29,7 @@ _arc_of = itemgetter(3, 5, 7, 6)
 
 def cause_of(history: History, application: Application, stuck_after: float) -> Cause | None:
     """Return why an application, a job or a user's own entity went wrong, if it did."""
-    if history.machine not in (None, *MACHINES):
+    if not history.is_yarns:
         is_job = history.detail(history.id, Kind.JOB_CALL)
         return job_cause(history, stuck_after) if is_job else own_entity_cause(history)
     cause = application_cause(history, application, stuck_after)
@@ -48,7 +47,7 @@ def summarise(histories: Iterable[History], options: Options) -> Summary:
     """Return the summary of some histories. Filters choose all but the counts of transitions."""
     summary, selection = Summary(), options.selection or None
     for history in histories:
-        lives, application = list(history.all_lives()), history.application
+        lives, application = history.all_lives, history.application
         _count(lives, summary)
         summary.new_in.update(history.new_in)
         summary.mentioned = [min([*summary.mentioned, history.id])]
@@ -63,7 +62,7 @@ def summarise(histories: Iterable[History], options: Options) -> Summary:
 def exported(history: History, selection: Selection) -> Iterator[Transition]:
     """Yield the history's transitions that the filters select."""
     everything = not selection
-    for life in () if history.is_beneath_a_job else history.all_lives():
+    for life in () if history.is_beneath_a_job else history.all_lives:
         if everything or selection.has(life.steps[0].id, history.application):
             for step in life.steps:
                 if step.source and (
@@ -122,12 +121,12 @@ def _add(
             summary.causes[history.id] = cause
     elif lives and history.id.startswith("application_"):
         summary.unlisted.append((history.cluster.position(lives[0].steps[0]), history.id))
-    if cause is None and history.machine in (None, *MACHINES):
+    if cause is None and history.is_yarns:
         summary.causes.update(failed_containers(history))
 
 
 def _noun(history: History) -> str:
-    if history.machine in (None, *MACHINES):
+    if history.is_yarns:
         return "application"
     return JOB if history.detail(history.id, Kind.JOB_CALL) else "entity"
 
@@ -142,7 +141,7 @@ def _in_window(history: History, selection: Selection) -> bool:
     """It lives from its first line to its end, or to the last that was heard of its daemon."""
     if (application := history.application) and application.finish_time:
         return selection.overlaps(application.start_time, application.finish_time)
-    lives = list(history.all_lives())
+    lives = history.all_lives
     starts: list[datetime | None] = [parse_time(life.steps[0].stamp) for life in lives]
     ends = [parse_time(life.uptime.last_heard) for life in lives]
     first, last = min(filter(None, starts), default=None), max(filter(None, ends), default=None)

@@ -8,7 +8,6 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from yarnsm._text import in_words
-from yarnsm.releases import MACHINES
 from yarnsm.replay._check.lives import Life
 from yarnsm.replay._history.history import History
 from yarnsm.replay._records import Transition
@@ -44,7 +43,7 @@ def outlived(history: History) -> Iterator[Finding]:
         return
     owners = (*history.lives("app", history.id), *history.lives("nm-app", history.id))
     ends = {life.uptime: _end_of(life) for life in owners}
-    for life in history.all_lives():
+    for life in history.all_lives:
         _, file, stamp, machine, id, source, target, _ = last = life.steps[-1]
         if id == history.id or not life.state or target == "RESERVED":
             continue
@@ -70,7 +69,7 @@ def outlived(history: History) -> Iterator[Finding]:
 def stuck(history: History, after: float) -> list[Stuck]:
     """Return what had waited too long at its daemon's last line. An application stands for all."""
     found = []
-    for life in history.latest_lives() if history.machine in (None, *MACHINES) else ():
+    for life in history.latest_lives() if history.is_yarns else ():
         if (seconds := stuck_for(life)) is None or seconds <= after:
             continue
         line, file, _, machine, id, _, state, _ = life.steps[-1]

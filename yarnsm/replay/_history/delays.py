@@ -14,37 +14,41 @@ from yarnsm.replay._times import seconds_between
 from yarnsm.replay.result import Delay
 
 STAGES = {
-    # The step that ends a stage: its name, and the state that an entity enters at its start.
-    ("app", "SUBMITTED", "ACCEPTED"): ("accepted", "NEW_SAVING"),
-    ("attempt", "SCHEDULED", "ALLOCATED_SAVING"): ("am-allocated", "SUBMITTED"),
-    ("attempt", "ALLOCATED", "LAUNCHED"): ("am-launched", "ALLOCATED_SAVING"),
-    ("attempt", "LAUNCHED", "RUNNING"): ("am-registered", "LAUNCHED"),
-    ("nm-container", "LOCALIZING", "LOCALIZED"): ("localisation", "LOCALIZING"),
-    ("nm-container", "LOCALIZING", "SCHEDULED"): ("localisation", "LOCALIZING"),
-    ("nm-container", "LOCALIZED", "RUNNING"): ("launch", "LOCALIZED"),
-    ("nm-container", "SCHEDULED", "RUNNING"): ("launch", "SCHEDULED"),
+    # For each machine, the step that ends a stage: its name, and the state in which it starts.
+    "app": {("SUBMITTED", "ACCEPTED"): ("accepted", "NEW_SAVING")},
+    "attempt": {
+        ("SCHEDULED", "ALLOCATED_SAVING"): ("am-allocated", "SUBMITTED"),
+        ("ALLOCATED", "LAUNCHED"): ("am-launched", "ALLOCATED_SAVING"),
+        ("LAUNCHED", "RUNNING"): ("am-registered", "LAUNCHED"),
+    },
+    "nm-container": {
+        ("LOCALIZING", "LOCALIZED"): ("localisation", "LOCALIZING"),
+        ("LOCALIZING", "SCHEDULED"): ("localisation", "LOCALIZING"),
+        ("LOCALIZED", "RUNNING"): ("launch", "LOCALIZED"),
+        ("SCHEDULED", "RUNNING"): ("launch", "SCHEDULED"),
+    },
 }
-
-
-_MEASURED = frozenset(machine for machine, _, _ in STAGES)
+_RECOVERED = "NEW", "LAUNCHED"
 
 
 class Delays:
     """How often each stage took each time. Logs have milliseconds, so percentiles are exact."""
 
     def __init__(self) -> None:
-        self._counts = {stage: Counter[float]() for stage, _ in STAGES.values()}
+        stages = (stage for steps in STAGES.values() for stage, _ in steps.values())
+        self._counts = {stage: Counter[float]() for stage in stages}
 
     def measure(self, lives: Iterable[Life]) -> None:
-        for steps in (life.steps for life in lives if life.steps[0][3] in _MEASURED):
+        for life in lives:
             entered: dict[str, Transition] = {}
-            for step in steps:
-                _, _, stamp, machine, _, source, target, _ = step
-                stage, first_state = STAGES.get((machine, source, target), ("", ""))
+            for step in life.steps if (stages := STAGES.get(life.steps[0].machine, {})) else ():
+                stage = stages.get((step.source, step.target))
                 # An attempt that is recovered as LAUNCHED is not being launched.
-                if (start := entered.get(first_state)) and start[5:7] != ("NEW", "LAUNCHED"):
-                    self._note(stage, seconds_between(start.stamp, stamp))
-                entered[target] = step
+                if stage and (start := entered.get(stage[1])) and start[5:7] != _RECOVERED:
+                    seconds = seconds_between(start.stamp, step.stamp)
+                    if seconds is not None:
+                        self._counts[stage[0]][seconds if seconds > 0 else 0.0] += 1
+                entered[step.target] = step
 
     def merge(self, other: Delays) -> None:
         for stage, counts in other._counts.items():
@@ -58,7 +62,3 @@ class Delays:
                 yield Delay(
                     stage, up_to[-1], *(seconds[bisect_left(up_to, rank)] for rank in ranks)
                 )
-
-    def _note(self, stage: str, seconds: float | None) -> None:
-        if seconds is not None:
-            self._counts[stage][max(seconds, 0.0)] += 1

@@ -4,9 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from datetime import datetime
-from functools import cached_property, reduce
-from itertools import takewhile
-from operator import ior
+from functools import cached_property
+from itertools import chain, takewhile
 
 from attrs import evolve
 
@@ -17,7 +16,7 @@ from yarnsm.replay._check.tracker import Tracker
 from yarnsm.replay._ids import attempt_of
 from yarnsm.replay._parse.batch import EntityRecord
 from yarnsm.replay._records import JOB, DaemonStart, Detail, Kind, Transition
-from yarnsm.replay._rules import app_endings, each_of
+from yarnsm.replay._rules import EMPTY, app_endings, each_of
 from yarnsm.replay._times import is_before, parse_time, seconds_between
 from yarnsm.replay.result import Application, Finding
 
@@ -42,10 +41,21 @@ class History:
     ) -> None:
         self.id, self.cluster, self.findings, self.new_in = id, cluster, findings, new_in
         self._lives = {key: _in_order(each) if each[1:] else each for key, each in lives.items()}
+        self.all_lives = [*chain.from_iterable(self._lives.values())]
         self._details: dict[str, dict[str, list[Detail]]] = {}
         for detail in details:
-            self._details.setdefault(detail[4], {}).setdefault(detail[3], []).append(detail)
+            self._details.setdefault(detail.id, {}).setdefault(detail.kind, []).append(detail)
         self._ids: dict[str, list[str]] = {}
+        self.machine = next((m for m, each in lives if each == id and m != "nm-app"), None)
+        """That of its own lives, if it has any. An application on a NodeManager has none."""
+        self.is_yarns = self.machine is None or self.machine in MACHINES
+        ran_jobs = bool(lives) and self.all_lives[0].uptime.jobs is not None
+        self.is_beneath_a_job = ran_jobs and self.machine != JOB
+        """Whether it is the application of a plain job, which has a history of its own."""
+        self.cut_off_by = self._cut_off_by()
+        """The restart that found the application live, if no log shows it recovered."""
+        self.application = self._application()
+        """How it stands at the end, if it is an application, a job or of a user's own machine."""
 
     @classmethod
     def of(cls, tracker: Tracker, cluster: Cluster) -> History:
@@ -55,7 +65,7 @@ class History:
     def until(self, happened: Callable[[EntityRecord], bool]) -> History:
         """Return the history as it stood when only some of its records had been written."""
         lives: dict[tuple[str, str], list[Life]] = {}
-        for life in self.all_lives():
+        for life in self.all_lives:
             if steps := list(takewhile(happened, life.steps)):
                 earlier = evolve(life, steps=steps, state=steps[-1].target)
                 lives.setdefault(steps[0][3:5], []).append(life if steps == life.steps else earlier)
@@ -72,17 +82,6 @@ class History:
     def uptimes(self) -> list[Uptime]:
         """For a node, the runs of its NodeManager."""
         return list(dict.fromkeys(self.cluster.node_managers.get(self.id, ())))
-
-    @cached_property
-    def machine(self) -> str | None:
-        """That of its own lives, if it has any. An application on a NodeManager has none."""
-        return next((m for m, id in self._lives if id == self.id and m != "nm-app"), None)
-
-    @cached_property
-    def is_beneath_a_job(self) -> bool:
-        """Whether it is the application of a plain job, which has a history of its own."""
-        life = next(self.all_lives(), None)
-        return life is not None and life.uptime.jobs is not None and self.machine != JOB
 
     def ids(self, prefix: str = "") -> list[str]:
         """Return the ids that it has records of, in order."""
@@ -104,9 +103,6 @@ class History:
             if machine == "nm-container" or lives[-1].steps[-1][6] == "EXPIRED" or lives[1:]:
                 ids.add(id)
         return sorted(id for id in ids if id.startswith("container_"))
-
-    def all_lives(self) -> Iterator[Life]:
-        return (life for lives in self._lives.values() for life in lives)
 
     def latest_lives(self) -> Iterator[Life]:
         return (lives[-1] for lives in self._lives.values())
@@ -141,8 +137,10 @@ class History:
 
     def details(self, id: str, *kinds: Kind) -> list[Detail]:
         """Return an entity's details of these kinds, those of the first kind first."""
-        told = self._details.get(id)
-        return [detail for kind in kinds if kind in told for detail in told[kind]] if told else []
+        found: list[Detail] = []
+        for kind in kinds if (told := self._details.get(id, EMPTY)) else ():
+            found += told.get(kind, ())
+        return found
 
     def detail(self, id: str, *kinds: Kind) -> Detail | None:
         if told := self._details.get(id):
@@ -153,7 +151,10 @@ class History:
 
     def fields(self, id: str, *kinds: Kind) -> dict[str, str]:
         """Return what details of these kinds say. Where they differ, the last holds."""
-        return reduce(ior, (each.fields for each in self.details(id, *kinds)), {})
+        told: dict[str, str] = {}
+        for detail in self.details(id, *kinds):
+            told |= detail.fields
+        return told
 
     def diagnosed(self, id: str, *kinds: Kind) -> list[Detail]:
         """Return those with diagnostics. A quotation comes last, as anyone can write one."""
@@ -165,52 +166,36 @@ class History:
         life = self.life(machine, id)
         return _shown(life) if life else None
 
-    @cached_property
-    def cut_off_by(self) -> DaemonStart | None:
-        """The restart that found the application live, if no log shows it recovered."""
+    def _cut_off_by(self) -> DaemonStart | None:
         life = self.life("app", self.id)
         if not life or not (restart := life.uptime.restart) or _shown(life) in app_endings():
             return None
         return None if is_before(restart.stamp, life.steps[0].stamp) else restart
 
-    @cached_property
-    def application(self) -> Application | None:
-        """How it stands at the end, if it is an application, a job or of a user's own machine."""
-        if self.machine not in (None, *MACHINES):
-            return self._outside_yarn(self.machine or "")
-        summaries = self.details(self.id, Kind.SUMMARY, Kind.ENGINE_STATE)
+    def _application(self) -> Application | None:
+        if self.machine and not self.is_yarns:
+            return self._outside_yarn(self.machine)
+        summaries, endings = self.details(self.id, Kind.SUMMARY, Kind.ENGINE_STATE), app_endings()
         if self.is_beneath_a_job or not (summaries or self.machine == "app"):
             return None
         told = self.fields(self.id, Kind.SUBMITTED, Kind.ACCEPTED)
         for summary in summaries:
-            fields = {name: value for name, value in summary.fields.items() if value}
-            stale = told.get("state") in app_endings() and fields.get("state") not in app_endings()
-            if summary.kind == Kind.SUMMARY or not stale:
-                told |= fields
+            stale = told.get("state") in endings and summary.get("state") not in endings
+            if not stale or summary.kind == Kind.SUMMARY:
+                told |= summary.fields
         state = self.public_state("app", self.id)
         if state is None or self.cut_off_by:  # recovering an ended one logs only its summary
             state = public_states("app").get(told.get("state", "")) or state
-        status = told.get("finalStatus")
-        steps = self.steps("app", self.id)
-        submitted = [step for step in steps if (step[5], step[6]) == ("NEW", "NEW_SAVING")]
-        return Application(
-            self.id,
-            state,
-            status if status in _FINAL_STATUSES else None,
-            told.get("user"),
-            told.get("queue"),
-            told.get("name"),
-            parse_time(submitted[-1].stamp) if submitted else None,
-            self._finish_time() if state in app_endings() else None,
-        )
-
-    def _finish_time(self) -> datetime | None:
+        began = ended = None
         for life in self.lives("app", self.id):
-            public = life.rules.public
-            for step in life.steps:
-                if public.get(step[6]) in app_endings() and step.event != "RECOVER":
-                    return parse_time(step.stamp)
-        return None
+            if life.steps[0][5:7] == ("NEW", "NEW_SAVING"):
+                began = life.steps[0].stamp
+            for step in life.steps if state in endings and not ended else ():
+                if life.rules.public.get(step.target) in endings and step.event != "RECOVER":
+                    ended = ended or step.stamp
+        status = told.get("finalStatus") if told.get("finalStatus") in _FINAL_STATUSES else None
+        names = told.get("user") or None, told.get("queue") or None, told.get("name") or None
+        return Application(self.id, state, status, *names, parse_time(began), parse_time(ended))
 
     def _outside_yarn(self, machine: str) -> Application:
         lives = self.lives(machine, self.id)
@@ -252,6 +237,8 @@ def _shown(life: Life) -> str | None:
     """A saving state shows the one before it, and a bare log's row may leave several possible."""
     public, shown = life.rules.public, set[str]()
     in_a_view = life.rules.table.view != "internal"
+    if not in_a_view and (state := public.get(life.steps[-1].target)):
+        return state
     for name in (name for step in reversed(life.steps) for name in (step.target, step.source)):
         if not (states := each_of(name)) or not (in_a_view or public.keys() >= {*states}):
             break

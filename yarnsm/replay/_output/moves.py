@@ -71,5 +71,5 @@ def _read(
     paths: Sequence[str], machine: str, id: str | None, options: Options
 ) -> tuple[Result, Counter[Move], list[Life]]:
     with read_logs(paths, options) as logs:
-        lives = [] if id is None else list(logs.history(id).all_lives())
+        lives = [] if id is None else list(logs.history(id).all_lives)
         return logs.result(), logs.summary.moves(machine), lives

@@ -48,6 +48,7 @@ def in_order(
 
 def _take_work(work: object) -> None:
     global _work
+    bytes(16 << 20)  # once glibc has freed so large a block, it keeps smaller ones for reuse
     _work = work
 
 

@@ -154,7 +154,8 @@ def _names_kills(moment: Moment, steps: Sequence[Transition]) -> bool:
 
 def _reason_for(moment: Moment, kill: Transition) -> int | None:
     """The first reason counts, and it is logged before the kill begins."""
-    for reason in sorted(moment.then.details(kill.id, Kind.OVER_LIMIT, Kind.STOPPED)):
+    reasons = moment.then.details(kill.id, Kind.OVER_LIMIT, Kind.STOPPED)
+    for reason in sorted(reasons, key=lambda each: each.line):
         if reason.file == kill.file and reason.line < kill.line:
             if reason.kind == Kind.STOPPED:
                 return ExitStatus.KILLED_BY_APPMASTER.value

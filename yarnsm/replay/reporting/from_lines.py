@@ -57,7 +57,7 @@ def _build(request: Request, moment: Moment) -> Report | None:
 
 def _why_not(request: Request, history: History, logs: Logs) -> str:
     id = request.text
-    steps = [life.steps[0] for life in history.all_lives() if life.steps[0].id == id]
+    steps = [life.steps[0] for life in history.all_lives if life.steps[0].id == id]
     if history.machine == JOB and not request.at:
         return f"the report of {id} needs its event log from the start; give the rotated files too"
     if history.machine not in (None, JOB, *MACHINES):

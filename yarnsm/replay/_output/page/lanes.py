@@ -43,7 +43,7 @@ def _chosen(
 
 
 def _lanes(history: History, containers: int) -> Lanes:
-    lives = [life for life in history.all_lives() if life.steps[0].machine != "nm-app"]
+    lives = [life for life in history.all_lives if life.steps[0].machine != "nm-app"]
     masters, moved = sorted(history.first_containers.values()), {x.steps[0].id for x in lives}
     tasks = sorted(moved.intersection(history.ids("container_")).difference(masters))
     attempts = history.ids("appattempt_")

@@ -21,7 +21,7 @@ Builder = Callable[[re.Match[str], LogLine], Record | None]
 
 class Message(NamedTuple):
     needle: str
-    """Text that every such line has, and few others."""
+    """Text that every such line has, and few others. A common last word slows the search."""
     pattern: str
     """The message from its first character."""
     build: Builder
@@ -133,13 +133,9 @@ MESSAGES = (
         for spaces in (" ", "   ")
         for field in ("host", "version")
     ),
-    Message(
-        "Transitioning to ",
-        "Transitioning to active state",
-        build.became_active,
-    ),
+    Message("Transitioning to ", "Transitioning to active state", build.became_active),
     # What the ResourceManager says of applications, containers and nodes
-    Message("appId=application_", rf"appId=({APP})(?=,name=)", build.summary),
+    Message("appId=ap", rf"appId=({APP})(?=,name=)", build.summary),
     Message(" STARTUP_MSG:", r"STARTUP_MSG: *$", build.last_heard),
     _detail(Kind.STANDBY, "Transitioning to ", "Transitioning to standby state"),
     _detail(
@@ -186,13 +182,13 @@ MESSAGES = (
         " reported UNHEALTHY with details",
         rf"Node (?P<id>{NODE}) reported UNHEALTHY with details: ?(?P<diagnostics>.*)",
     ),
-    _detail(Kind.OVER_LIMIT, ",containerID=container_", rf"(?P<diagnostics>{_OVER_LIMIT}.*)"),
+    _detail(Kind.OVER_LIMIT, ",containerID=co", rf"(?P<diagnostics>{_OVER_LIMIT}.*)"),
     _detail(
         Kind.EXITED,
-        "Exit code from container ",
+        "Exit code from c",
         rf"Exit code from container (?P<id>{CONTAINER}) is : (?P<exitStatus>-?\d{{1,10}})",
     ),
-    _detail(Kind.SAVING, "Updating application ", _SAVING),
+    _detail(Kind.SAVING, "Updating app", _SAVING),
     _detail(
         Kind.EXPIRED,
         " Timed out after ",
@@ -207,7 +203,7 @@ MESSAGES = (
     ),
     _detail(
         Kind.PLACED,
-        "Assigned container ",
+        "Assigned conta",
         rf"Assigned container (?P<id>{CONTAINER}) of capacity (?:{_size('size')}|.{{1,200}}?)"
         rf" on host (?P<node>{NODE}){_OCCUPIED}",
     ),
@@ -219,11 +215,7 @@ MESSAGES = (
         rf"(?:.{{0,600}}?Resource: {_size('size')})?",
     ),
     _detail(Kind.LAUNCH_FAILED, "Error launching ", rf"(?P<diagnostics>{_NOT_LAUNCHED}.*)"),
-    _detail(
-        Kind.PREEMPTED,
-        "Preempting container ",
-        rf"Preempting container (?P<id>{CONTAINER}).*",
-    ),
+    _detail(Kind.PREEMPTED, "Preempting c", rf"Preempting container (?P<id>{CONTAINER}).*"),
     _detail(
         Kind.PENDING,
         "Application added - appId: ",
@@ -232,7 +224,7 @@ MESSAGES = (
     ),
     _detail(
         Kind.HELD,
-        "Not activating application ",
+        "Not activating a",
         rf"(?P<diagnostics>Not activating application (?P<id>{APP}).*)",
     ),
     _detail(
@@ -247,7 +239,7 @@ MESSAGES = (
     ),
     _detail(
         Kind.REFUSED,
-        "Failed to submit application ",
+        "Failed to submit a",
         rf"(?P<diagnostics>Failed to submit application (?P<id>{APP}).*)",
     ),
     _detail(
@@ -302,9 +294,7 @@ MESSAGES = (
         r"(?P<diagnostics>Exception from container-launch with container ID: "
         rf"(?P<id>{CONTAINER}).*)",
     ),
-    _detail(
-        Kind.LAUNCH_FAILED, "Failed to launch container", "(?P<diagnostics>Failed to launch con.*)"
-    ),
+    _detail(Kind.LAUNCH_FAILED, "Failed to launch c", "(?P<diagnostics>Failed to launch con.*)"),
     _detail(
         Kind.NOT_LOCALISED,
         "Localizer failed",
@@ -374,7 +364,7 @@ MESSAGES = (
             "Container exited with a non-zero",
             "Container killed by YARN",
             "Container released on a ",
-            "Application is added to the scheduler",
+            "Application is added to the sch",
             "Application is Activated, waiting",
         )
     ),

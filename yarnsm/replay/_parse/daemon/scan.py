@@ -58,18 +58,19 @@ class Scanner(NamedTuple):
         on_request = self.requested is not None
         line = LogLine(chunk, self.file, headed, verbatim)
         lines = chunk.replace(b"\0", b"\n")  # a NUL breaks a line too
-        find, rfind, count, size = lines.find, lines.rfind, chunk.count, len(chunk)
+        find, rfind, size = lines.find, lines.rfind, len(chunk)
         readers, records, end = _readers(headed, on_request), [], 0
         for hit in needle_ends(chunk, on_request):
             if hit > end:
                 line.start = start = rfind(_NEWLINE, end, hit) + 1
-                line.number += count(_NEWLINE, end, start)
+                passed = chunk[end:start]  # `count` takes twice as long
+                line.number += len(passed) - len(passed.replace(b"\n", b""))
                 line.end = end = end if (end := find(_NEWLINE, hit)) >= 0 else size
                 if not (data := chunk[start : end + 1]).isascii():
                     data = decode(data).encode()
                 if record := readers[data[:REACH].translate(ZEROS)](data, line):
                     records.append(record)
-        newlines = line.number - 1 + count(b"\n", end)
+        newlines = line.number - 1 + chunk.count(b"\n", end)
         return Outline(self.file, newlines=newlines, last_stamp=last_stamp(chunk, size)), records
 
 
