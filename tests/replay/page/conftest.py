@@ -2,6 +2,10 @@ import shutil
 
 import pytest
 
+from yarnsm.replay._options import Options
+from yarnsm.replay._output.page import page_of
+from yarnsm.replay._run import read_logs
+
 
 @pytest.fixture(scope="module")
 def browser():
@@ -17,13 +21,12 @@ def browser():
 @pytest.fixture
 def visit(browser, tmp_path):
     """Open the page of some logs. It may raise no error and fetch nothing."""
-    from scripts.screenshot_page import page_of
-
     file, complaints = tmp_path / "page.html", []
     context = browser.new_context(offline=True)
 
-    def visit(*paths, fragment="", width=1280, scheme="light"):
-        file.write_text(page_of(*paths), encoding="utf-8")
+    def visit(*paths, fragment="", width=1280, scheme="light", charts=()):
+        with read_logs(paths, Options(charts=charts)) as logs:
+            file.write_text(page_of(logs, logs.result()), encoding="utf-8")
         tab = context.new_page()
         tab.set_viewport_size({"width": width, "height": 900})
         tab.emulate_media(color_scheme=scheme)

@@ -4,10 +4,14 @@ from importlib import resources
 from pathlib import Path
 
 import pytest
+from transitions import Machine
 
+import yarnsm
 from tests.replay.logs import APP, log, moves, running_app, summary
+from yarnsm.replay import replay
 
 SAMPLE = resources.files("yarnsm") / "sample"
+JOBS = Path(__file__).parents[2] / "jobs/formats/events-2.jsonl"
 HOSTILE = "</script><img src=x onerror=console.log(1)><!--${x}$data"
 
 
@@ -27,9 +31,26 @@ def lit_states(tab):
     )
 
 
+def steps(tab):
+    return [" ".join(move.split()) for move in texts(tab, "#application td:first-child")]
+
+
+def tiles(tab):
+    return [" ".join(tile.split()) for tile in texts(tab, ".figure")]
+
+
 def written(lines, name="log"):
     Path(name).write_text("".join(f"{line}\n" for line in lines))
     return name
+
+
+@pytest.fixture
+def visit_doors(visit):
+    arcs = [["open", "shut", "ajar"], ["close", "ajar", "shut"]]
+    door = Machine(
+        states=["shut", "ajar"], transitions=arcs, initial="shut", auto_transitions=False
+    )
+    return lambda *rows: visit(written(rows), charts=[door])
 
 
 def test_it_opens_on_a_failure_with_its_cause_timeline_and_path(visit):
@@ -126,7 +147,7 @@ def test_more_than_ten_thousand_applications(visit):
 
 
 def test_a_jobs_log_is_shown_in_the_words_of_a_job(visit):
-    tab = visit(Path(__file__).parents[2] / "jobs/formats/events-2.jsonl", fragment="#id=fails")
+    tab = visit(JOBS, fragment="#id=fails")
     assert listed(tab)[:2] == ["nightly/ü 1", "fails"]
     assert "each exited with code 7" in tab.inner_text(".cause")
     assert (texts(tab, ".lane"), lit_states(tab)) == (
@@ -135,3 +156,71 @@ def test_a_jobs_log_is_shown_in_the_words_of_a_job(visit):
     )
     said = tab.inner_text("body").replace(tab.inner_text(".evidence"), "")
     assert not re.search("application|attempt|container", said, re.IGNORECASE)
+
+
+@pytest.mark.parametrize("width", [1280, 360])
+def test_a_long_id_leaves_room_for_the_other_columns(visit, width):
+    id = "long/" * 40
+    with yarnsm.Jobs(log="events.jsonl") as jobs:
+        jobs.submit(id)
+    tab = visit("events.jsonl", width=width)
+    last = tab.locator("#applications tbody td:visible").last.bounding_box()
+    assert last["x"] + last["width"] <= width
+    assert tab.evaluate("document.documentElement.scrollWidth") <= width
+    assert tab.get_attribute("#applications tbody a", "title") == id
+
+
+def test_transitions_are_counted_as_the_command_counts_them(visit):
+    tab = visit(JOBS)
+    assert f"{sum(replay(JOBS).transitions.values())} Transitions" in tiles(tab)
+    assert texts(tab, "#transitions h2, nav [href='#transitions']") == ["Steps", "Steps"]
+    assert texts(tab, "#transitions .tally") == ["21"]
+
+
+def test_a_jobs_steps_are_told_without_on(visit):
+    tab = visit(JOBS, fragment="#id=fails")
+    assert texts(tab, "#application tbody .small")[:2] == ["submitted", "run 1 started on w1"]
+    assert texts(tab, "#transitions tbody .small")[:2] == ["start", "submit"]
+
+
+@pytest.mark.parametrize(
+    ("id", "target", "labels"),
+    [
+        ("fails", "ACCEPTED", ["other exit"]),
+        ("fails", "FAILED", ["other exit"]),
+        ("slow", "FAILED", ["run timed out"]),
+        ("nightly%2F%C3%BC%201", "ACCEPTED", ["other exit", "run lost"]),
+    ],
+)
+def test_a_lit_arrow_names_only_what_befell_this_job(visit, id, target, labels):
+    arrow = f".path .lit[data-source=RUNNING][data-target={target}]"
+    shown = visit(JOBS, fragment=f"#id={id}").locator(f"{arrow} text:not([text-anchor], .other)")
+    assert [text for text in shown.all_text_contents() if text] == labels
+
+
+def test_an_own_machine_has_states_and_no_outcomes(visit_doors):
+    tab = visit_doors("id,event", "front,open", "front,open")
+    assert tiles(tab) == ["1 Entity", "1 Transition", "1 Error", "0 Warnings"]
+    assert texts(tab, "#applications th") == ["Id", "State", "Cause"]
+    assert tab.locator(".legend").count() == 0
+
+
+def test_steps_have_columns_for_times_only_if_the_log_has_times(visit_doors):
+    assert texts(visit_doors("id,event", "front,open"), "#application th") == ["Move", "Line"]
+    tab = visit_doors("id,event,time", "front,open,2024-03-01 10:00:00")
+    assert texts(tab, "#application th") == ["Time", "Move", "Stayed", "Line"]
+
+
+def test_an_illegal_move_stands_among_the_steps(visit_doors):
+    events = ["front,close", "front,open", "front,open", "back,close", "front,close"]
+    assert [step.partition(";")[0] for step in steps(visit_doors("id,event", *events))] == [
+        "error front: close is invalid in shut",
+        "shut → ajar on open",
+        "error front: open is invalid in ajar",
+        "ajar → shut on close",
+    ]
+
+
+def test_steps_open_at_the_first_illegal_move(visit_doors):
+    tab = visit_doors("id,event", *["front,open", "front,close"] * 20, "front,close")
+    assert steps(tab)[-1] == "error front: close is invalid in shut; shut accepts open"

@@ -46,6 +46,15 @@ def test_a_name_cannot_end_the_data():
     )
 
 
+def test_what_is_left_out_of_a_jobs_page_is_jobs(monkeypatch):
+    monkeypatch.setattr(content, "MOST_APPLICATIONS", 2)
+    monkeypatch.setattr(content, "MOST_TIMELINES", 0)
+    with read_logs([Path(__file__).parents[2] / "jobs/formats/events-2.jsonl"], Options()) as logs:
+        omissions = content.describe(logs, logs.result())["omissions"]
+    said = [omission.partition(";")[0] for omission in omissions]
+    assert said == ["4 of 6 jobs", "The timelines of 2 jobs"]
+
+
 def test_failures_are_the_last_to_be_left_out(monkeypatch):
     monkeypatch.setattr(content, "MOST_APPLICATIONS", 1)
     failed = running_app() + moves("app", "RUNNING FINAL_SAVING FAILED")

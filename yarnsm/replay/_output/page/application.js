@@ -46,14 +46,24 @@ function causeOf(app) {
   return el("div.cause", {}, told.flat(), found);
 }
 
-function stepsOf(lane) {
+/** A lane's steps with its errors among them, since an event that was refused made no step. */
+function stepsOf({ id, steps }) {
+  const rows = [...steps];
+  for (const error of data.findings.filter((f) => f.id === id && f.severity === "error")) {
+    const last = rows.findLastIndex((row) => row.file === error.file && row.line <= error.line);
+    const at = last < 0 ? rows.findIndex((row) => row.file === error.file) : last + 1;
+    if (at >= 0) rows.splice(at, 0, error);
+  }
+  const timed = steps.some((step) => step.time != null);
   const columns = [
-    { title: "Time", cell: (step) => timeOfDay(step.time), style: "nowrap" },
-    { title: "Move", cell: moveOf },
-    { title: "Stayed", cell: stayed, style: "amount" },
+    timed && { title: "Time", cell: (step) => timeOfDay(step.time), style: "nowrap" },
+    { title: "Move", cell: (row) => (row.message ? el("div.prose", {}, badge("error"), " ", row.message) : moveOf(row)) },
+    timed && { title: "Stayed", cell: stayed, style: "amount" },
     { title: "Line", cell: (step) => place(step.file, step.line), style: "roomy" },
   ];
-  return new Table(columns, { pageSize: 15 }).show(lane.steps).element;
+  const table = new Table(columns.filter(Boolean), { pageSize: 15 }).show(rows);
+  table.turnTo(rows.find((row) => row.message));
+  return table.element;
 }
 
 function leftOut(app, what) {

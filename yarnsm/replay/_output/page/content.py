@@ -15,7 +15,7 @@ from yarnsm.replay._output.page.pictures import shown_machines
 from yarnsm.replay._output.text import plural
 from yarnsm.replay._printable import printable
 from yarnsm.replay._run import Logs
-from yarnsm.replay.result import Application, Failures, Result, Step
+from yarnsm.replay.result import Application, Result, Step
 
 MOST_APPLICATIONS = 25_000
 MOST_FINDINGS = 2_000
@@ -45,16 +45,18 @@ def describe(logs: Logs, result: Result) -> Json:
     findings = sorted(result.findings, key=lambda finding: _SEVERITIES.index(finding.severity))
     inputs = sorted(result.inputs, key=lambda entry: entry.skipped is not None)
     arcs = sorted(summary.arcs.items(), key=lambda item: (-item[1], str(item[0])))
+    failures = [[len(f.ids), f.kind, f.ids[0], f.example.summary] for f in result.failures]
     words = _Words()
     rows = [_row(app, timelines.get(app.id), words) for app in listed]
     return {
         "nouns": [summary.noun, plural(summary.noun)],
+        "checked": sum(result.transitions.values()),
         "transitions": {m: summary.moves(m).total() for m in shown_machines(summary)},
         "arcs": _as_text([[*arc, count] for arc, count in arcs[:MOST_ARCS]]),
         "outcomes": Counter(map(_outcome, everything)),
         "severities": Counter(finding.severity for finding in findings),
         "applications": rows,
-        "failures": [_group(group) for group in result.failures],
+        "failures": _as_text(failures),
         "stuck": [_as_text(asdict(entry)) for entry in result.stuck[:MOST_FINDINGS]],
         "delays": [asdict(delay) for delay in result.delays],
         "findings": [_as_text(asdict(finding)) for finding in findings[:MOST_FINDINGS]],
@@ -65,14 +67,8 @@ def describe(logs: Logs, result: Result) -> Json:
 
 
 def _most_wanted(applications: Sequence[Application], most: int) -> list[Application]:
-    by_need = sorted(applications, key=lambda app: app.cause is None)
-    wanted = {app.id for app in by_need[:most]}
+    wanted = {app.id for app in sorted(applications, key=lambda app: app.cause is None)[:most]}
     return [app for app in applications if app.id in wanted]
-
-
-def _group(group: Failures) -> Json:
-    told = {"count": len(group.ids), "id": _as_text(group.ids[0])}
-    return told | {"kind": group.kind, "summary": _as_text(group.example.summary)}
 
 
 def _outcome(app: Application) -> str:
@@ -83,7 +79,7 @@ def _outcome(app: Application) -> str:
 
 
 def _row(app: Application, timeline: Lanes | None, words: _Words) -> Json:
-    """Each entity's steps are [order, time, source, target, event, file, line]."""
+    """Each entity's steps are [order, time, line, source, target, event, file, label if any]."""
     row = {name: value for name, value in _as_text(asdict(app)).items() if value is not None}
     row["outcome"] = _outcome(app)
     if timeline is not None:
@@ -91,24 +87,24 @@ def _row(app: Application, timeline: Lanes | None, words: _Words) -> Json:
             {"id": printable(id), "machine": machine, "steps": [_step(*s, words) for s in steps]}
             for (id, machine), steps in timeline.steps.items()
         ]
-        if timeline.partial:
-            row["partial"] = True
+        row["partial"] = timeline.partial
     return row
 
 
-def _step(order: int, step: Step, words: _Words) -> list[object]:
-    names = step.source, step.target, step.event, step.file
-    return [order, _as_text(step.time), *(words[name] for name in names), step.line]
+def _step(order: int, step: Step, label: str | None, words: _Words) -> list[object]:
+    names = step.source, step.target, step.event, step.file, *filter(None, [label])
+    return [order, _as_text(step.time), step.line, *(words[name] for name in names)]
 
 
 def _omissions(
     summary: Summary, result: Result, applications: int, rows: Sequence[Json]
 ) -> Iterator[str]:
+    nouns = plural(summary.noun)
     if more := applications - len(rows):
-        yield f"{more:,} of {applications:,} applications; those with a cause were listed first."
+        yield f"{more:,} of {applications:,} {nouns}; those with a cause were listed first."
     if more := sum("lanes" not in row for row in rows):
-        yield f"The timelines of {more:,} applications; those with a cause were drawn first."
-    if more := sum("partial" in row for row in rows):
+        yield f"The timelines of {more:,} {nouns}; those with a cause were drawn first."
+    if more := sum(row.get("partial", 0) for row in rows):
         yield f"Some containers, attempts or steps from {more:,} timelines, each of which says so."
     if (more := len(result.findings) - MOST_FINDINGS) > 0:
         yield f"{more:,} of {len(result.findings):,} findings; the gravest were listed first."

@@ -19,19 +19,20 @@ function litPicture({ machine, steps }) {
     arrow.classList.add("lit");
     arrow.parentNode.append(arrow); // arrows share lanes, so the lit ones go on top
     const labels = arrow.querySelectorAll("text:not([text-anchor])");
-    for (const label of labels) {
-      const named = labels.length === 1 || taken.some((step) => step.event === label.textContent);
-      label.classList.toggle("other", !named);
-    }
+    const own = [...new Set(taken.map((step) => step.label))]; // a job's; they go nearest the arrow
+    labels.forEach((label, n) => {
+      if (own[0]) label.textContent = own.at(n - labels.length) ?? "";
+      else label.classList.toggle("other", labels.length > 1 && !taken.some((step) => step.event === label.textContent));
+    });
   }
   return figure;
 }
 
-function moveOf({ source, target, event }) {
+function moveOf({ source, target, event, label }) {
   return [
     el("span.muted", {}, `${source} → `),
     el("strong", {}, target),
-    event && el("div.muted.small", {}, `on ${event}`),
+    event && el("div.muted.small", {}, label || NOUN === "job" ? event : `on ${event}`),
   ];
 }
 
@@ -71,6 +72,10 @@ function showTransitions(section) {
     chooser("Machine", choices, choose),
     el("label.option", {}, whole, "Whole chart"),
   );
+  if (NOUN === "job") {
+    retitle("transitions", "Steps");
+    section.append(el("p.empty", {}, "A step of a job is made of one or more of the transitions that were checked."));
+  }
   section.append(frame);
   draw();
 }

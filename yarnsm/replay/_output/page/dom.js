@@ -3,6 +3,7 @@
 const data = JSON.parse(document.getElementById("data").textContent);
 
 const [NOUN, NOUNS] = data.nouns;
+const OWN_MACHINE = NOUN === "entity"; // so nothing says which of its states are endings or failures
 const capitalised = (word) => word[0].toUpperCase() + word.slice(1);
 
 /** An element, from "tag.class.class", its attributes and on... listeners, and its children. */
@@ -19,7 +20,7 @@ function el(selector, attributes = {}, ...children) {
 }
 
 const number = (count) => count.toLocaleString("en");
-const counted = (count, noun) => `${number(count)} ${noun}${count === 1 ? "" : "s"}`;
+const nounFor = (count, one, many = `${one}s`) => (count === 1 ? one : many);
 const sum = (counts) => counts.reduce((total, count) => total + count, 0);
 
 function dateAndTime(time) {

@@ -10,6 +10,7 @@ from typing import NamedTuple
 from yarnsm.replay._history.history import History
 from yarnsm.replay._history.timeline import timeline
 from yarnsm.replay._ids import attempt_of
+from yarnsm.replay._records import Kind
 from yarnsm.replay._run import Logs
 from yarnsm.replay.result import Step
 
@@ -25,8 +26,8 @@ MOST_STEPS = 200
 class Lanes(NamedTuple):
     """One application's timeline."""
 
-    steps: dict[tuple[str, str], list[tuple[int, Step]]]
-    """By id and machine, each with its place on the timeline."""
+    steps: dict[tuple[str, str], list[tuple[int, Step, str | None]]]
+    """By id and machine, each with its place on the timeline and, if a job's, its arrow's label."""
     partial: bool
 
 
@@ -48,9 +49,10 @@ def _lanes(history: History, containers: int) -> Lanes:
     tasks = sorted(moved.intersection(history.ids("container_")).difference(masters))
     attempts = history.ids("appattempt_")
     shown = {history.id, *attempts[:MOST_ATTEMPTS], *masters[:MOST_ATTEMPTS], *tasks[:containers]}
+    labels = {call[:2]: call.get("call") for call in history.details(history.id, Kind.JOB_CALL)}
     lanes = defaultdict(list)
     for order, step in enumerate(timeline(history, (x for x in lives if x.steps[0].id in shown))):
-        lanes[step.id, step.machine].append((order, step))
+        lanes[step.id, step.machine].append((order, step, labels.get((step.line, step.file))))
     under_its_attempt = sorted(lanes, key=lambda lane: (attempt_of(lane[0]) or "", *lane))
     cut = not moved <= shown or any(len(steps) > MOST_STEPS for steps in lanes.values())
     return Lanes({lane: lanes[lane][:MOST_STEPS] for lane in under_its_attempt}, cut)

@@ -2,18 +2,24 @@
 
 const section = (id) => document.getElementById(id);
 const link = (app) => `#id=${encodeURIComponent(app.id)}`;
+const anchor = (id) => el("a.id", { href: link({ id }), title: id }, id);
+const OUTCOME = OWN_MACHINE ? "State" : "Outcome";
+
+function retitle(id, title) {
+  for (const each of document.querySelectorAll(`#${id} h2, nav [href="#${id}"]`)) each.textContent = title;
+}
 
 function showSummary() {
   const { outcomes, severities } = data;
-  const figure = (count = 0, label, tone) =>
-    el(`div.figure${count && tone ? `.${tone}` : ""}`, {}, el("b", {}, number(count)), label);
+  const figure = (count = 0, nouns, tone) =>
+    el(`div.figure${count && tone ? `.${tone}` : ""}`, {}, el("b", {}, number(count)), nounFor(count, ...nouns));
+  const ended = (outcome, label, tone) => figure(outcomes[outcome], [label, label], tone);
   section("summary").append(
-    figure(sum(Object.values(outcomes)), capitalised(NOUNS)),
-    figure(outcomes.FAILED, "Failed", "bad"),
-    figure(outcomes.KILLED, "Killed", "warn"),
-    figure(sum(Object.values(data.transitions)), "Transitions"),
-    figure(severities.error, "Errors", "bad"),
-    figure(severities.warning, "Warnings", "warn"),
+    figure(sum(Object.values(outcomes)), data.nouns.map(capitalised)),
+    ...(OWN_MACHINE ? [] : [ended("FAILED", "Failed", "bad"), ended("KILLED", "Killed", "warn")]),
+    figure(data.checked, ["Transition"]),
+    figure(severities.error, ["Error"], "bad"),
+    figure(severities.warning, ["Warning"], "warn"),
   );
   section("omissions").hidden = !data.omissions.length;
   section("omissions").querySelector("ul").append(...data.omissions.map((text) => el("li", {}, text)));
@@ -51,8 +57,8 @@ function applicationColumns() {
   const took = (app) => elapsed(app) != null && duration(elapsed(app));
   const name = (app) => app.name && el("span", { title: app.name }, app.name);
   const columns = [
-    { title: "Id", key: (app) => app.id, cell: (app) => el("a.id", { href: link(app) }, app.id) },
-    { title: "Outcome", key: (app) => app.outcome, cell: (app) => badge(app.outcome) },
+    { title: "Id", key: (app) => app.id, cell: (app) => anchor(app.id) },
+    { title: OUTCOME, key: (app) => app.outcome, cell: (app) => badge(app.outcome) },
     plain("Cause", (app) => app.cause?.kind, "nowrap roomy"),
     { title: "Name", key: (app) => app.name, cell: name, style: "clipped roomy" },
     plain("User", (app) => app.user, "clipped wide"),
@@ -70,9 +76,7 @@ function applicationColumns() {
 
 function showApplications(card) {
   const { applications } = data;
-  for (const title of [card.querySelector("h2"), document.querySelector('nav [href="#applications"]')]) {
-    title.textContent = capitalised(NOUNS);
-  }
+  retitle("applications", capitalised(NOUNS));
   if (!applications.length) {
     card.firstChild.append(el("span.muted", {}, "None."));
     return;
@@ -102,7 +106,7 @@ function showApplications(card) {
   };
   const causes = grouped((app) => app.cause?.kind);
   card.firstChild.append(
-    chips("Outcome", "All", grouped((app) => app.outcome), "outcome"),
+    chips(OUTCOME, "All", grouped((app) => app.outcome), "outcome"),
     searchBox(`Search ${NOUNS}`, filterBy("matches")),
   );
   if (causes.length && applications.length > table.pageSize) {
@@ -129,10 +133,7 @@ function showApplications(card) {
 }
 
 /** An id, as a link if it is that of an application on this page. */
-function mention(id) {
-  const listed = data.applications.some((app) => app.id === id);
-  return listed ? el("a.id", { href: link({ id }) }, id) : el("code", {}, id);
-}
+const mention = (id) => (data.applications.some((app) => app.id === id) ? anchor(id) : el("code", {}, id));
 
 function showTable(card, rows, columns) {
   card.hidden = !rows.length;
@@ -141,14 +142,14 @@ function showTable(card, rows, columns) {
 
 function showCluster() {
   const seconds = (amount) => duration(Math.round(amount * 1000));
-  const example = ({ kind, id, summary }) => [
+  const example = ([, kind, id, summary]) => [
     el("strong", {}, kind),
     el("span.tally", {}, mention(id)),
     el("div", {}, summary),
   ];
   document.querySelector('nav [href="#failures"]').hidden = !data.failures.length;
   showTable(section("failures"), data.failures, [
-    { title: "Count", cell: (group) => number(group.count), style: "amount" },
+    { title: "Count", cell: ([count]) => number(count), style: "amount" },
     { title: "Cause, and the first with it", cell: example, style: "prose" },
   ]);
   showTable(section("stuck"), data.stuck, [
@@ -176,7 +177,7 @@ function showFiles(card) {
     { title: "File", cell: (entry) => entry.file, style: "prose file" },
     { title: "Checked against", cell: use, style: "prose" },
   ];
-  card.firstChild.append(el("span.muted", {}, counted(data.inputs.length, "file")));
+  card.firstChild.append(el("span.muted", {}, `${number(data.inputs.length)} ${nounFor(data.inputs.length, "file")}`));
   showTable(card, data.inputs, columns);
 }
 

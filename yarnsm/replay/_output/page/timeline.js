@@ -19,9 +19,9 @@ const LEGEND = {
 
 /** A lane with its steps spelt out. A step has no `next` if the log doesn't show it left. */
 function unpack(lane) {
-  const steps = lane.steps.map(([order, time, ...rest]) => {
-    const [source, target, event, file] = rest.slice(0, 4).map((word) => data.words[word]);
-    return { order, time, source, target, event, file, line: rest[4] };
+  const steps = lane.steps.map(([order, time, line, ...words]) => {
+    const [source, target, event, file, label] = words.map((word) => data.words[word]);
+    return { order, time, line, source, target, event, file, label };
   });
   steps.forEach((step, n) => {
     if (steps[n + 1]?.source === step.target) step.next = steps[n + 1];
@@ -103,6 +103,6 @@ function timeline(lanes, choose) {
     {},
     el("h3", {}, "Timeline ", el("small", {}, axis.caption, lanes.length > ROWS_IN_VIEW && `; scroll for all ${lanes.length} rows`)),
     el("div.lanes", {}, el("div.axis", {}, el("span"), el("span.track", {}, ticks)), rows),
-    el("div.legend", {}, legend),
+    !OWN_MACHINE && el("div.legend", {}, legend),
   );
 }
