@@ -97,7 +97,7 @@ def test_report_gives_a_job_under_its_own_id_with_no_web_page(log, clock, id):
 @pytest.mark.parametrize(
     ("arguments", "refusal"),
     [
-        (["nope", "events.jsonl"], "nothing in these logs has that id"),
+        (["nope", "events.jsonl"], "no job in these logs has that id"),
         (["slow", "events.jsonl", "--at", str(sample.START)], "slow did not exist yet"),
         (["nightly/ü 1", "cut.jsonl"], "the report of nightly/ü 1 needs its event log from the"),
     ],

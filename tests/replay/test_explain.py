@@ -25,8 +25,8 @@ from yarnsm import YarnsmError
 from yarnsm.records import ExitStatus
 from yarnsm.replay import explain, replay
 from yarnsm.replay._causes.table.applications import KILLS, REJECTIONS, WAITS
-from yarnsm.replay._causes.table.endings import ENDINGS
 from yarnsm.replay._causes.table.errors import ROOTS
+from yarnsm.replay._causes.table.exits import EXITS
 
 RECORDED = Path(__file__).parents[1] / "conformance" / "recorded" / "logs"
 MASTER = CONTAINER.replace("000002", "000001")
@@ -142,11 +142,11 @@ class TestFailures:
 
 @pytest.mark.parametrize("status", ExitStatus)
 def test_every_exit_status_has_a_rule(status):
-    assert any(status in rule.statuses for rule in ENDINGS)
+    assert any(status in rule.statuses for rule in EXITS)
 
 
 def test_every_rule_can_be_filled_in():
-    rules = (*ENDINGS, *ROOTS, *REJECTIONS, *KILLS, *WAITS)
+    rules = (*EXITS, *ROOTS, *REJECTIONS, *KILLS, *WAITS)
     for rule in rules:
         assert rule.because.format(who="it", status=1, quote="")
         assert rule.statuses or re.compile(rule.says)

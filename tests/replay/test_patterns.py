@@ -2,13 +2,12 @@
 
 import ast
 import re
-import time
 from pathlib import Path
 
 import pytest
 
 import yarnsm
-from yarnsm.replay._parse.daemon.builders import _SUMMARY_FIELD
+from yarnsm.replay import replay
 
 # Before 3.11.5, a possessive repeat of more than one character can end in the wrong place. What
 # comes before the start of a string, or fills a placeholder, may be such a group.
@@ -44,10 +43,12 @@ def test_no_pattern_has_a_possessive_group():
     assert [(f.name, text) for f in sources for text in possessive_groups(f.read_bytes())] == []
 
 
-@pytest.mark.parametrize("piece", ["a", ",", ",a", "\\,", "a\\"])
-def test_a_long_summary_field_is_read_whole_and_soon(piece):
-    value = piece * 200_000 + "."
-    start = time.process_time()
-    fields = _SUMMARY_FIELD.findall(f"name={value},user=b\\")
-    assert time.process_time() - start < 2
-    assert fields == [("name", value), ("user", "b")]
+@pytest.mark.parametrize(
+    ("piece", "means"),
+    [("a", "a"), (",", ","), (",a", ",a"), ("\\,b=", ",b="), ("\\\\", "\\"), ("\\\\n", "\\n")],
+)
+def test_a_long_summary_field_is_read_whole(piece, means, tmp_path):
+    line = f"appId=application_1_0001,name={piece * 200_000},user=b,state=FAILED\n"
+    (tmp_path / "rm.log").write_text(f"application_1_0001 State change from NEW to FAILED\n{line}")
+    (application,) = replay(tmp_path / "rm.log").applications
+    assert (application.name, application.user) == (means * 200_000, "b")

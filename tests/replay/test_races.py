@@ -2,7 +2,7 @@ import csv
 
 import pytest
 
-from yarnsm.replay._check.races import RACES, known_race
+from yarnsm.releases._races import RACES, known_race
 
 MACHINES = {
     "RMApp": "app",

@@ -79,7 +79,7 @@ def folder(request, shared):
 @pytest.fixture
 def explanations(folder):
     with read_logs([folder], Options(requested=bool)) as logs:
-        lives = [life for part in logs.map(list) for each in part for life in each.all_lives()]
+        lives = [life for part in logs.map(list) for each in part for life in each.all_lives]
         return {id: explanation_of(id, logs) for id in {life.steps[0].id for life in lives}}
 
 

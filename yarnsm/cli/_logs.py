@@ -17,7 +17,7 @@ import click
 from yarnsm.cli._charts import chart_option
 from yarnsm.releases import MACHINES
 from yarnsm.replay._options import STUCK_AFTER, VIEWS
-from yarnsm.replay._output.text import Line
+from yarnsm.replay._output.text import TextLine
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 
@@ -105,7 +105,7 @@ def long_run() -> Iterator[Callable[[int, int], None] | None]:
             click.echo("\r\x1b[K", nl=False, err=True)
 
 
-def show(line: Line, *, err: bool = False) -> None:
+def show(line: TextLine, *, err: bool = False) -> None:
     stream = sys.stderr if err else sys.stdout
     encoding = stream.encoding or "utf-8"
     text = line.text.encode(encoding, "backslashreplace").decode(encoding)

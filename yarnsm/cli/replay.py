@@ -16,7 +16,7 @@ from yarnsm.errors import YarnsmError
 from yarnsm.replay import Finding, Result
 from yarnsm.replay._options import Options
 from yarnsm.replay._output.export import write_csv, write_jsonl
-from yarnsm.replay._output.text import Line, as_json, as_text, finding_line
+from yarnsm.replay._output.text import TextLine, as_json, as_text, finding_line
 from yarnsm.replay._run import read_logs
 from yarnsm.replay._selection import STATES, Selection
 from yarnsm.replay._times import parse_time
@@ -120,7 +120,7 @@ def _on_spark(
         raise YarnsmError("--parquet needs --spark MASTER, such as --spark 'local[*]'")
     if outputs:
         raise YarnsmError("--html, --csv and --jsonl don't go with --spark; use --parquet")
-    from yarnsm.replay.spark.session import replay_on
+    from yarnsm.cli._spark import replay_on
 
     return replay_on(master, paths, options, parquet)
 
@@ -138,6 +138,6 @@ def _finish(
     if json_wanted:
         click.echo(as_json(result))
     else:
-        for line in [Line("")] * bool(shown) + list(as_text(result, shown, options, noun)):
+        for line in [TextLine("")] * bool(shown) + list(as_text(result, shown, options, noun)):
             show(line, err=aside)
     sys.exit(1 if result.errors or (strict and result.warnings) else 0)

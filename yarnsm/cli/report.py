@@ -12,10 +12,10 @@ from yarnsm.cli._charts import chart_option
 from yarnsm.cli._logs import machine_option, show
 from yarnsm.machine import Chart
 from yarnsm.records import ContainerStatus
-from yarnsm.replay._output.text import Line
+from yarnsm.replay._output.text import TextLine
 from yarnsm.replay._printable import printable
 from yarnsm.replay.reporting.lookup import look_up
-from yarnsm.replay.reporting.request import Request
+from yarnsm.replay.reporting.query import ReportQuery
 from yarnsm.replay.reporting.text import as_text
 
 
@@ -55,7 +55,7 @@ def command(
     """
     if kind == "proto" and sys.stdout.isatty():
         raise click.UsageError("protobuf is not for a terminal; redirect the output")
-    report, doubts = look_up(Request.of(id, at, status, machine, charts), paths)
+    report, doubts = look_up(ReportQuery(id.strip(), at, status, machine, charts), paths)
     for doubt in doubts:
         click.echo(f"Warning: {printable(doubt)}", err=True)
     if isinstance(report, ContainerStatus) and not status:
@@ -65,4 +65,4 @@ def command(
     elif kind == "json":
         click.echo(json.dumps(report.to_dict(), indent=2))
     else:
-        show(Line(as_text(report)))
+        show(TextLine(as_text(report)))

@@ -29,7 +29,7 @@ _WRITERS: Mapping[str, Callable[[Drawing], str | bytes]] = {
 FORMATS = (*_WRITERS, "json")
 
 
-class _Options(TypedDict, total=False):
+class _RenderKeywords(TypedDict, total=False):
     view: str
     hadoop: str | None
     diff: str | None
@@ -43,12 +43,12 @@ class _Options(TypedDict, total=False):
 def render(
     chart: object,
     format: Literal["mermaid", "dot", "svg", "plantuml", "json"] = ...,
-    **options: Unpack[_Options],
+    **options: Unpack[_RenderKeywords],
 ) -> str: ...
 @overload
-def render(chart: object, format: Literal["png"], **options: Unpack[_Options]) -> bytes: ...
+def render(chart: object, format: Literal["png"], **options: Unpack[_RenderKeywords]) -> bytes: ...
 @overload
-def render(chart: object, format: str, **options: Unpack[_Options]) -> str | bytes: ...
+def render(chart: object, format: str, **options: Unpack[_RenderKeywords]) -> str | bytes: ...
 def render(
     chart: object,
     format: str = "mermaid",

@@ -31,10 +31,10 @@ _NOT_PLAIN_TEXT = re.compile(
 
 
 def write(drawing: Drawing) -> str:
-    return "\n".join(_Source(drawing).lines()) + "\n"
+    return "\n".join(_PlantUml(drawing).lines()) + "\n"
 
 
-class _Source:
+class _PlantUml:
     def __init__(self, drawing: Drawing) -> None:
         self.drawing = drawing
         # Numbers, since a name may be a keyword or hold anything.

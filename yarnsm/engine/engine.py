@@ -168,7 +168,9 @@ class Engine:
         name, extensions = chart.name, None
         if name in STORED_MACHINES and chart is not CHARTS[name]:
             extensions = self._extensions[name] = Extensions(chart, CHARTS[name], self._ctx)
-        arrivals = {state: (chart.shows(state), state in chart.endings) for state in chart.states}
+        arrivals = {
+            state: (chart.shows(state), state in chart.end_states) for state in chart.states
+        }
         for event, fire in chart.triggers.items():
             fire = with_timeouts(chart, fire)
             fire = extensions.around(fire) if extensions else fire

@@ -122,9 +122,9 @@ class Extensions:
         own.saved, ctx = stored, self._ctx
         entity.data.update(plain.dump(stored.data))
         if state := self._states.get(stored.state or ""):
-            endings, came_from = self._base.endings, self._states.get(stored.came_from or "")
-            before_ending = came_from not in endings and self._chart.reached([state]) & endings
-            if before_ending and entity.state in endings:
+            end_states, came_from = self._base.end_states, self._states.get(stored.came_from or "")
+            could_end = came_from not in end_states and self._chart.reached([state]) & end_states
+            if could_end and entity.state in end_states:
                 return  # it ended while the host was down
             timeouts.stop(self._chart, entity.state, entity.id, ctx)
             entity.public_state = (

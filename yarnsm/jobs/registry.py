@@ -77,8 +77,8 @@ class Registry:
         self.lock.release()
 
     def reading(self) -> AbstractContextManager[object]:
-        """Like `with Reading(registry)`, but also allow reading after it has been closed."""
-        return self.lock if self._closed else Reading(self)
+        """Like `with ReadAccess(registry)`, but also allow reading after it has been closed."""
+        return self.lock if self._closed else ReadAccess(self)
 
     def find(self, id: str) -> Entry | None:
         return self.live.get(id) or self.store.find(id)
@@ -236,7 +236,7 @@ class Registry:
             self.running.pop(entry, None)
 
 
-class Reading:
+class ReadAccess:
     """Like `with registry`, but if what is due can't be stored, show the jobs without it."""
 
     def __init__(self, registry: Registry) -> None:

@@ -20,7 +20,7 @@ from yarnsm.jobs.calls import KillJob, StartRun, SubmitJob
 from yarnsm.jobs.entry import Entry
 from yarnsm.jobs.errors import JobError, UnknownJobError
 from yarnsm.jobs.handles import Job, Run
-from yarnsm.jobs.registry import Reading, Registry
+from yarnsm.jobs.registry import ReadAccess, Registry
 from yarnsm.jobs.sqlite import SQLiteJobStore
 from yarnsm.jobs.stores import JobStore, MemoryJobStore
 from yarnsm.lifecycles import app
@@ -100,7 +100,7 @@ class Jobs(Mapping[str, Job]):
     def waiting(self, limit: int | None = None) -> list[Job]:
         """Return the jobs that may start now, the highest priority first, and then the oldest."""
         count = None if limit is None else arguments.integer("limit", limit, 0)
-        with Reading(registry := self._registry):
+        with ReadAccess(registry := self._registry):
             return [Job(entry, registry) for _, _, entry in registry.waiting[:count]]
 
     def start(self, id: str, host: str = "localhost") -> Run:
@@ -117,7 +117,7 @@ class Jobs(Mapping[str, Job]):
 
     def running(self) -> list[Run]:
         """Return the runs that have not ended. After a restart, adopt each or call it `lost`."""
-        with Reading(self._registry):
+        with ReadAccess(self._registry):
             return [self._last_run(entry) for entry in self._registry.running]
 
     def kill(self, id: str, reason: str = "") -> Run | None:
@@ -136,7 +136,7 @@ class Jobs(Mapping[str, Job]):
 
         Each stays here, across restarts too, until you call its `finish` or `lost`.
         """
-        with Reading(registry := self._registry):
+        with ReadAccess(registry := self._registry):
             stopping = registry.store.stopping()
             return [Run(Job(self._entry(id), registry), number) for id, number in stopping]
 
@@ -185,7 +185,7 @@ class Jobs(Mapping[str, Job]):
 
     def __getitem__(self, id: str) -> Job:
         """Return the job with this id, or raise UnknownJobError."""
-        with Reading(self._registry):
+        with ReadAccess(self._registry):
             return Job(self._entry(id), self._registry)
 
     def __iter__(self) -> Iterator[str]:
@@ -194,7 +194,7 @@ class Jobs(Mapping[str, Job]):
 
     def __len__(self) -> int:
         """Return how many jobs are stored."""
-        with Reading(self._registry):
+        with ReadAccess(self._registry):
             return self._registry.store.count()
 
     def __bool__(self) -> bool:
@@ -218,7 +218,7 @@ class Jobs(Mapping[str, Job]):
         final = [str(state) for state in states if state in _FINAL_STATES]
         pages = registry.store.listing(final) if final else map(list, [registry.live.values()])
         while True:
-            with Reading(registry):
+            with ReadAccess(registry):
                 if (page := next(pages, None)) is None:
                     return
                 entries = (registry.live.get(each.facts.submission.job, each) for each in page)
@@ -229,7 +229,7 @@ class Jobs(Mapping[str, Job]):
     @contextmanager
     def _waiting(self, id: str, timeout: float | None) -> Iterator[tuple[Job, Wait[None]]]:
         future: Future[None] = Future()
-        with Reading(self._registry):
+        with ReadAccess(self._registry):
             job = Job(entry := self._entry(id), self._registry)
             future.set_result(None) if entry.ended else entry.waiters.append(future)
         try:

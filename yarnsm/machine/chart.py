@@ -33,7 +33,7 @@ class Chart(Generic[EntityT, StateT]):
     """A public state that comes before the first report."""
     timeouts: Mapping[StateT, Timeout] = field(factory=dict)
     """For a state, `after(milliseconds, Event)`. Leaving the state stops the timer."""
-    rules: Sequence[stranding.Rule] = ()
+    rules: Sequence[stranding.ChartRule] = ()
     """What `derive` requires, because other machines wait on this one."""
     base: Chart[EntityT, Any] | None = None
     """The chart that this one was first derived from."""
@@ -69,10 +69,10 @@ class Chart(Generic[EntityT, StateT]):
         return found
 
     @cached_property
-    def endings(self) -> frozenset[StateT]:
+    def end_states(self) -> frozenset[StateT]:
         """The final states, and those of its base, even if a derived row now leads on from one."""
         final = frozenset(state for state in self.states if state in self.table.final_states)
-        return final | self.base.endings if self.base else final
+        return final | self.base.end_states if self.base else final
 
     @cached_property
     def entity_type(self) -> type[Entity]:

@@ -16,10 +16,10 @@ from yarnsm.machine.validation import ChartError
 if TYPE_CHECKING:
     from yarnsm.machine.chart import Chart
 
-Rule = Callable[["Chart[Any, Any]", "Chart[Any, Any]"], Iterator[str]]
+ChartRule = Callable[["Chart[Any, Any]", "Chart[Any, Any]"], Iterator[str]]
 
 
-def require(chart: Chart[Any, Any], *rules: Rule) -> None:
+def require(chart: Chart[Any, Any], *rules: ChartRule) -> None:
     """Raise a ChartError if a derived chart breaks one of these rules."""
     for rule in rules:
         if chart.base and (problems := list(rule(chart, chart.base))):
@@ -28,10 +28,10 @@ def require(chart: Chart[Any, Any], *rules: Rule) -> None:
 
 def can_end(chart: Chart[Any, Any], base: Chart[Any, Any]) -> Iterator[str]:
     """Require that a final state can be reached from every state, as it could before."""
-    endings = base.endings | chart.endings.difference(base.states)
-    for state in chart.states if base.endings else ():
-        could_end = state not in base.states or base.reached([state]) & base.endings
-        can = chart.reached([state]) & endings
+    end_states = base.end_states | chart.end_states.difference(base.states)
+    for state in chart.states if base.end_states else ():
+        could_end = state not in base.states or base.reached([state]) & base.end_states
+        can = chart.reached([state]) & end_states
         if could_end and not can and state in chart.reached([chart.initial]):
             yield f"no row leads from {state} to an ending"
 
@@ -41,30 +41,30 @@ def dead_ends(chart: Chart[Any, Any], base: Chart[Any, Any]) -> Iterator[str]:
 
     A later `derive` may yet give it rows, so this is checked when the chart is run.
     """
-    shown_at_end = {base.shows(state) for state in base.endings} - {None}
-    live = chart.reached([chart.initial], lambda row: row.target not in base.endings)
-    for state in _new_endings(chart, base) if base.endings else ():
+    shown_at_end = {base.shows(state) for state in base.end_states} - {None}
+    live = chart.reached([chart.initial], lambda row: row.target not in base.end_states)
+    for state in _new_end_states(chart, base) if base.end_states else ():
         if state in live and (shown := chart.shows(state)) not in shown_at_end:
             yield f"no row leads from {state} to an ending, and it shows as {shown or 'before'}"
 
 
-def acts_before_ending(chart: Chart[Any, Any], base: Chart[Any, Any]) -> Iterator[str]:
+def acts_before_the_end(chart: Chart[Any, Any], base: Chart[Any, Any]) -> Iterator[str]:
     """Require an action on the way to a new final state, to tell those who wait for the end."""
     ends_silently = {
         state
         for state, rows in base.rows.items()
-        if any(row.target in base.endings and row.action is None for row in rows)
+        if any(row.target in base.end_states and row.action is None for row in rows)
     }
     silent = chart.reached(
-        {*base.states} - base.endings - ends_silently,
+        {*base.states} - base.end_states - ends_silently,
         lambda row: row.action is None and row.target not in base.states,
     )
-    for state in _new_endings(chart, base):
+    for state in _new_end_states(chart, base):
         if state in silent:
             yield f"{state} is an ending reached with no action, so no other machine hears of it"
 
 
-def waits_for(state: State, event: type[Event[Any]]) -> Rule:
+def waits_for(state: State, event: type[Event[Any]]) -> ChartRule:
     """Require that `event` ends the wait in `state`, and that each way in asks for it."""
 
     def rule(chart: Chart[Any, Any], base: Chart[Any, Any]) -> Iterator[str]:
@@ -94,7 +94,7 @@ def waits_for(state: State, event: type[Event[Any]]) -> Rule:
     return rule
 
 
-def takes_throughout(event: type[Event[Any]]) -> Rule:
+def takes_throughout(event: type[Event[Any]]) -> ChartRule:
     """Require that no state loses `event`, unless the entity is ending there anyway."""
 
     def rule(chart: Chart[Any, Any], base: Chart[Any, Any]) -> Iterator[str]:
@@ -135,5 +135,7 @@ def _handles(chart: Chart[Any, Any], state: State, event: type[Event[Any]]) -> b
     return any(row.kind is ArcKind.HANDLED for row in chart.rows_for(state, event))
 
 
-def _new_endings(chart: Chart[Any, Any], base: Chart[Any, Any]) -> list[State]:
-    return [state for state in chart.states if state in chart.endings and state not in base.states]
+def _new_end_states(chart: Chart[Any, Any], base: Chart[Any, Any]) -> list[State]:
+    return [
+        state for state in chart.states if state in chart.end_states and state not in base.states
+    ]

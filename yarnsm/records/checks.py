@@ -20,7 +20,7 @@ from yarnsm.records.base import Record
 from yarnsm.records.errors import RecordError
 from yarnsm.records.ids import Id
 from yarnsm.records.ranges import TIME, Range
-from yarnsm.records.rules import FREE, Rule, require_writable, rule_for
+from yarnsm.records.rules import FREE, FieldRule, require_writable, rule_for
 from yarnsm.records.shapes import ListOf, MapOf, Shape, is_message, shape_of
 
 P = ParamSpec("P")
@@ -63,7 +63,7 @@ def checked(method: Callable[P, T]) -> Callable[P, T]:
     return checking
 
 
-def _build_check(shape: Any, but: str | None, rule: Rule) -> _Check:
+def _build_check(shape: Any, but: str | None, rule: FieldRule) -> _Check:
     if type(shape) is ListOf:
         return _list_check(_check_of(shape.item, but, rule))
     if type(shape) is MapOf:
@@ -87,7 +87,7 @@ def _build_check(shape: Any, but: str | None, rule: Rule) -> _Check:
     return check_value
 
 
-_check_of: Callable[[Any, str | None, Rule], _Check] = cache(_build_check)
+_check_of: Callable[[Any, str | None, FieldRule], _Check] = cache(_build_check)
 
 
 def _number_check(cls: type, bounds: Range) -> _Check:

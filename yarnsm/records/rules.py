@@ -16,7 +16,7 @@ from yarnsm.records.ranges import FLOAT, INT32, INT64, TIME, UINT32, Range
 from yarnsm.records.resources import unit_size
 
 
-class Rule(NamedTuple):
+class FieldRule(NamedTuple):
     """The limits on all the numbers and text in one field. None means no limit."""
 
     integers: Range | None = None
@@ -35,21 +35,21 @@ def _require_host(host: str) -> None:
     require_unicode(host)
 
 
-FREE = Rule()
-_USUAL = Rule(INT64, FLOAT, require_unicode)
+FREE = FieldRule()
+_USUAL = FieldRule(INT64, FLOAT, require_unicode)
 _INT32 = _USUAL._replace(integers=INT32)
 _ON_WIRE = {
     FieldDescriptor.TYPE_INT32: _INT32,
     FieldDescriptor.TYPE_UINT32: _USUAL._replace(integers=UINT32),
 }
 _TIMES = "creation", "submit", "start", "launch", "finish", "last_health_report"
-_VERSION = Rule(Range(INT32.least, 2**30))  # with room to count on
+_VERSION = FieldRule(Range(INT32.least, 2**30))  # with room to count on
 
 _BY_NAME = {
     # What a process or an exception said is never refused. Reports spell out what they can't hold.
     **dict.fromkeys(("diagnostics", "health_report", "report", "note", "location"), FREE),
     **dict.fromkeys(proto.FOR_A_PROCESS, FREE),
-    **dict.fromkeys(("deadline", *(f"{kind}_time" for kind in _TIMES)), Rule(TIME)),
+    **dict.fromkeys(("deadline", *(f"{kind}_time" for kind in _TIMES)), FieldRule(TIME)),
     # Events and arguments have no message, but these end up in one.
     **dict.fromkeys(("exit_status", "priority", "port", "rpc_port", "http_port"), _INT32),
     "ContainerRequest.count": _INT32,
@@ -58,13 +58,13 @@ _BY_NAME = {
     "AllocateRequest.progress": FREE,  # Hadoop takes even NaN, and brings it into range
     "Container.version": _VERSION,
     "NMContainerStatus.version": _VERSION,
-    "ContainerId.id": Rule(Range(0, INT64.most)),  # a negative one prints as another id
-    "NodeId.host": Rule(text=_require_host),
-    "ResourceInformation.units": Rule(text=unit_size),
+    "ContainerId.id": FieldRule(Range(0, INT64.most)),  # a negative one prints as another id
+    "NodeId.host": FieldRule(text=_require_host),
+    "ResourceInformation.units": FieldRule(text=unit_size),
 }
 
 
-def rule_for(owner: Any, name: str) -> Rule:
+def rule_for(owner: Any, name: str) -> FieldRule:
     """Return the rule for a field of the class `owner`, or an argument of the method `owner`."""
     if not owner.__module__.startswith("yarnsm."):  # no report reads a field of a user's own
         return FREE

@@ -33,7 +33,7 @@ _LONGEST_QUOTE = 240
 
 
 def condense(text: str) -> str:
-    """The text without stack frames, process trees and an overlong middle. Lines stay put."""
+    """Return the text without stack frames, process trees or a long middle. Lines stay put."""
     if "\n" in text:
         text = _BULK.sub(lambda bulk: "\n" * bulk[0].count("\n"), text)
     if len(text) - text.count("\n") <= _HEAD + _MIDDLE + _TAIL + 1:
@@ -54,15 +54,15 @@ def exit_status_in(text: str) -> int | None:
 
 
 def tidy(line: str) -> str:
-    """One line without Hadoop's framing, short enough to quote in a sentence."""
+    """Return one line without Hadoop's framing, short enough to quote in a sentence."""
     while (shorter := _LEAD.sub("", line)) != line:
         line = shorter
     line = " ".join(_PACKAGE.sub("", line).split()).rstrip(".;: ")
     return line if len(line) <= _LONGEST_QUOTE else f"{line[:_LONGEST_QUOTE]}..."
 
 
-def gist(text: str) -> int | None:
-    """The index of the line that tells most: the first exception's root, else the first plain."""
+def key_line(text: str) -> int | None:
+    """Return the index of the first exception's root cause, else of the first plain line."""
     lines = enumerate(map(tidy, text.split("\n")))
     telling = [(index, line) for index, line in lines if not _BOILERPLATE.search(line)]
     thrown = [(index, line) for index, line in telling if _THROWN.search(line)]

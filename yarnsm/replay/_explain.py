@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterable, Iterator
+from functools import partial
 
 from attrs import evolve
 
@@ -22,7 +23,7 @@ from yarnsm.replay._causes.judging import cause_of
 from yarnsm.replay._causes.reasons import UNKNOWN
 from yarnsm.replay._history.history import History
 from yarnsm.replay._history.timeline import clock_errors, timeline
-from yarnsm.replay._ids import attempt_of, owner_of
+from yarnsm.replay._ids import attempt_of, machines_for, owner_of
 from yarnsm.replay._options import STUCK_AFTER, Options
 from yarnsm.replay._printable import printable
 from yarnsm.replay._run import Logs, read_logs
@@ -63,14 +64,11 @@ def explain_with(id: str, paths: Iterable[str | os.PathLike[str]], options: Opti
     with read_logs(paths, evolve(options, requested=wanted.keeps)) as logs:
         if ids := wanted.candidates(logs):
             return explanation_of(wanted.among(ids), logs)
+        nameless = partial(Explanation, id=wanted.text, state=None, timeline=())
         if causes := list(unnamed_events(logs.cluster.invalid_events.whole.values())):
-            cause, notes = causes[0], tuple(causes[1:])
-            return Explanation(id=wanted.text, state=None, cause=cause, notes=notes, timeline=())
+            return nameless(cause=causes[0], notes=tuple(causes[1:]))
         if said := logs.cluster.unnamed:
-            meant = unnamed_cause(said)
-            return Explanation(
-                id=wanted.text, state=None, cause=meant, notes=(_NO_ID,), timeline=()
-            )
+            return nameless(cause=unnamed_cause(said), notes=(_NO_ID,))
         logs.result()  # if nothing could be checked, it says why
         raise YarnsmError(f"these logs don't mention {printable(wanted.text)}")
 
@@ -134,12 +132,10 @@ def _cause(
 
 
 def _machine_of(id: str, history: History) -> str:
-    """Go by its lives, since a bare log's ids may be anything; else by the look of its id."""
+    """Return an entity's machine: by its lives, or else by the look of its id."""
     machines = (*MACHINES, history.machine or "app")
     machine = next((machine for machine in machines if history.lives(machine, id)), None)
-    by_look = {"application": "app", "appattempt": "attempt", "container": "container"}
-    machine = machine or by_look.get(id.partition("_")[0], "node")
-    return "app" if machine == "nm-app" else machine
+    return "app" if machine == "nm-app" else machine or machines_for(id)[0]
 
 
 def _clock_notes(steps: Iterable[Step]) -> Iterator[Cause]:
@@ -162,6 +158,6 @@ def _is_part(part: str, whole: str) -> bool:
 
 
 def _state(id: str, history: History) -> str | None:
-    """The last state of the ResourceManager's machine, else of the NodeManager's."""
+    """Return the last state of the ResourceManager's machine, else of the NodeManager's."""
     life = next(filter(None, (history.life(machine, id) for machine in MACHINES)), None)
     return life.steps[-1].target if life else None

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping
-from functools import cache
+from functools import cache, partial
 from types import MappingProxyType
 from typing import Any, NamedTuple
 
@@ -14,14 +14,17 @@ from yarnsm.machine import Table
 EMPTY: Mapping[Any, Any] = MappingProxyType({})
 
 
-class Violation(NamedTuple):
+class Objection(NamedTuple):
     """The kind and the words of a finding."""
 
     kind: str
     message: str
 
-    def then(self, words: str) -> Violation:
-        return Violation(self.kind, self.message + words)
+    def then(self, words: str) -> Objection:
+        return Objection(self.kind, self.message + words)
+
+
+illegal, invalid = partial(Objection, "illegal-transition"), partial(Objection, "invalid-event")
 
 
 class Rules:
@@ -65,7 +68,7 @@ class Rules:
         return self._names.get(text) or frozenset([text] if self.has_state(text) else [])
 
     def meant(self, text: str) -> frozenset[str]:
-        """The same, but an unknown name stands for itself."""
+        """Return the states that a name stands for. An unknown name stands for itself."""
         return self.named(text) or frozenset([text]) if text else frozenset()
 
     def arcs(self, event: str) -> Iterator[tuple[str, str]]:
@@ -80,7 +83,7 @@ class Rules:
         return bool(targets & self.reachable(sources))
 
     def targets(self, sources: Iterable[str], event: str | None = None) -> frozenset[str]:
-        """Where the event, or any event, can lead from these states."""
+        """Return where the event, or any event, can lead from these states."""
         return frozenset(t for source in sources for t in self._targets.get((source, event), ()))
 
     def reachable(self, sources: Iterable[str]) -> frozenset[str]:
@@ -90,32 +93,26 @@ class Rules:
         return found
 
     def events(self, source: str, target: str | None = None) -> set[str]:
-        """The events that a state accepts, or those of them that lead to `target`."""
+        """Return the events that a state accepts, or those of them that lead to `target`."""
         return {e for s, e, t in self.table.triples if s == source and target in (None, t)}
 
     def violation(
         self, sources: Collection[str], event: str | None, target: str | None
-    ) -> Violation:
-        """What is wrong with a step that the table lacks, and what it has instead."""
+    ) -> Objection:
+        """Return what is wrong with a step that the table lacks, and what it has instead."""
         source = either(sources)
         step = f"{source} to {target}" if target else f"{event} in {source}"
         if unknown := [state for state in sources if not self.has_state(state)]:
-            return Violation(
-                "illegal-transition", f"{step} is illegal: {self.no_state(min(unknown))}"
-            )
+            return illegal(f"{step} is illegal: {self.no_state(min(unknown))}")
         if target and target not in self.targets(sources):
-            return Violation("illegal-transition", f"{step} is illegal; {self.ways_out(sources)}")
+            return illegal(f"{step} is illegal; {self.ways_out(sources)}")
         if allowed := self.targets(sources, event):
             instead = f"{event} leads from {source} to {either(allowed)}"
-            return Violation("illegal-transition", f"{step} on {event} is illegal; {instead}")
+            return illegal(f"{step} on {event} is illegal; {instead}")
         if target:
             events = either(name for state in sources for name in self.events(state, target))
-            return Violation(
-                "invalid-event", f"{event} is invalid in {source}; {step} takes {events}"
-            )
-        return Violation(
-            "invalid-event", f"{event} is invalid in {source}; {self.accepted(sources)}"
-        )
+            return invalid(f"{event} is invalid in {source}; {step} takes {events}")
+        return invalid(f"{event} is invalid in {source}; {self.accepted(sources)}")
 
     def no_state(self, name: str) -> str:
         return f"{self.table.machine} has no state {name}, only {', '.join(self.table.states)}"
@@ -159,6 +156,6 @@ def each_of(text: str) -> list[str]:
 
 
 @cache
-def app_endings() -> frozenset[str]:
+def app_final_states() -> frozenset[str]:
     """Return an application's final states, which are an attempt's too."""
     return release_rules("app", None).table.final_states

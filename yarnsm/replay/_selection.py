@@ -10,6 +10,7 @@ from attrs import field, frozen
 from yarnsm.errors import YarnsmError
 from yarnsm.releases import public_states
 from yarnsm.replay._ids import owner_of
+from yarnsm.replay._times import parse_time
 from yarnsm.replay.result import Application, Finding
 
 STATES = (*dict.fromkeys(filter(None, public_states("app").values())), "SUCCEEDED")
@@ -40,29 +41,30 @@ class Selection:
         return self != Selection()
 
     def has(self, id: str, application: Application | None) -> bool:
-        """Whether an entity passes all but the time. Nodes have no application."""
+        """Return whether an entity passes all but the time. Nodes have no application."""
         if self.ids and not any(part in id or part in owner_of(id) for part in self.ids):
             return False
         if application is None:
             return not (self.users or self.queues or self.states)
         # So that `etl` finds `root.prod.etl`, and `root.prod` finds its children.
         queue = f".root.{application.queue.removeprefix('root.')}." if application.queue else ""
+        outcomes = application.state, application.final_status
         return (
             (not self.users or application.user in self.users)
             and (not self.queues or any(f".{wanted}." in queue for wanted in self.queues))
-            and (
-                not self.states
-                or application.state in self.states
-                or application.final_status in self.states
-            )
+            and (not self.states or any(state in outcomes for state in self.states))
         )
 
     def shows(self, finding: Finding, application: Application | None) -> bool:
-        """Whether a finding passes. If it names no entity, only its time counts."""
+        """Return whether a finding passes. If it names no entity, only its time counts."""
         passes = not finding.id or self.has(finding.id, application)
         return passes and self.overlaps(finding.time, finding.time)
 
+    def covers(self, stamp: str | None) -> bool:
+        """Return whether a record's time is in the window, or unknown."""
+        return not (self.since or self.until) or self.overlaps(time := parse_time(stamp), time)
+
     def overlaps(self, start: datetime | None, end: datetime | None) -> bool:
-        """Whether a span, which may be open at either end, reaches into the window."""
+        """Return whether a span, which may be open at either end, reaches into the window."""
         too_early = self.since and end and end < self.since
         return not (too_early or (self.until and start and start > self.until))

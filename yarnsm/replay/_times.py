@@ -22,7 +22,7 @@ _MOST_SECONDS = 1e11  # a larger number counts milliseconds
 
 
 def parse_time(stamp: str | None) -> datetime | None:
-    """The time as written, in UTC if it has a zone; None if its form is unknown."""
+    """Return the time as written, in UTC if it has a zone; None if its form is unknown."""
     if not stamp:
         return None
     try:
@@ -52,6 +52,6 @@ def seconds_between(stamp: str | None, later: str | None) -> float | None:
 
 
 def is_before(stamp: str | None, other: str | None) -> bool:
-    """Whether both times are known, and the first is the earlier."""
+    """Return whether both times are known, and the first is the earlier."""
     time, other_time = parse_time(stamp), parse_time(other)
     return time is not None and other_time is not None and time < other_time

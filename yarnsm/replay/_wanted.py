@@ -32,7 +32,7 @@ class Wanted:
         self._numbers = tuple(f"_{number}" for number in _NUMBER.findall(self._part))
 
     def keeps(self, id: str) -> bool:
-        """Whether an id may be the one, or of the same application."""
+        """Return whether an id may be the one, or of the same application."""
         if id == self._exactly or self.text.lower() in id.lower():
             return True
         owner = owner_of(id)
@@ -42,10 +42,8 @@ class Wanted:
 
     def candidates(self, logs: Logs) -> set[str]:
         """Return the ids in the logs that it may mean, and some others to show what is there."""
-        if (
-            self._exactly in (history := logs.history(self._exactly)).ids()
-            and not history.is_beneath_a_job
-        ):
+        history = logs.history(self._exactly)
+        if self._exactly in history.ids() and not history.is_beneath_a_job:
             return {self._exactly}
         ids = set[str]().union(*logs.map(self._candidates_in))
         ids.update(record.id for record in logs.cluster.invalid_events.whole.values() if record.id)
@@ -82,7 +80,7 @@ class Wanted:
 
 
 def _rank(id: str) -> int:
-    """A part of an application's id is also a part of its attempts' and containers'."""
+    """Return an order of preference, since a part of an application's id also fits its parts."""
     return _RANKS.get(id.partition("_")[0], 1)
 
 

@@ -16,9 +16,9 @@ from click.testing import CliRunner
 
 from yarnsm import YarnsmError, app
 from yarnsm.cli import main
+from yarnsm.cli._spark import session
 from yarnsm.replay import replay
 from yarnsm.replay.spark import replay as replay_on
-from yarnsm.replay.spark.session import session
 
 MASTER = "local-cluster[2,1,1024]"
 

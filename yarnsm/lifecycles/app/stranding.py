@@ -45,13 +45,13 @@ def follows_its_attempt(chart: Chart[Any, Any], base: Chart[Any, Any]) -> Iterat
                 f"{state} does not handle {event.name}, so an application whose attempt ends "
                 "there would wait for it for ever, in KILLING if it is killed"
             )
-    abandoned = chart.reached([State.ACCEPTED, *started], leaves_running) & chart.endings
+    abandoned = chart.reached([State.ACCEPTED, *started], leaves_running) & chart.end_states
     for state in sorted(abandoned):
         yield f"{state} is an ending that would leave the attempt running; go through KILLING"
     ended = [row.target for row in rows if row.target and ends(row) and not may_start(row)]
     idle = chart.reached(
-        {chart.initial, *ended} - base.endings,
-        lambda row: not may_start(row) and row.target not in base.endings,
+        {chart.initial, *ended} - base.end_states,
+        lambda row: not may_start(row) and row.target not in base.end_states,
     )
     for state in chart.states:
         if state in idle and any(row.target is State.KILLING for row in chart.rows.get(state, ())):

@@ -39,7 +39,7 @@ from yarnsm.lifecycles.attempt.guards import (
 )
 from yarnsm.machine import Chart, Rows, bound_for, ignore, on
 from yarnsm.machine.model import events_in
-from yarnsm.machine.stranding import acts_before_ending, takes_throughout, waits_for
+from yarnsm.machine.stranding import acts_before_the_end, takes_throughout, waits_for
 from yarnsm.records import YarnApplicationAttemptState
 
 KILLED = on(Kill, to=S.FINAL_SAVING, then=S.KILLED, do=end.save_kill)
@@ -155,6 +155,6 @@ CHART = Chart(
     rules=(
         waits_for(S.FINAL_SAVING, AttemptUpdateSaved),
         takes_throughout(Kill),
-        acts_before_ending,
+        acts_before_the_end,
     ),
 )

@@ -25,7 +25,7 @@ from yarnsm.lifecycles.container.events import (
 from yarnsm.lifecycles.container.guards import had_completed
 from yarnsm.machine import Chart, Rows, ignore, on
 from yarnsm.machine.model import events_in
-from yarnsm.machine.stranding import acts_before_ending, takes_throughout
+from yarnsm.machine.stranding import acts_before_the_end, takes_throughout
 from yarnsm.records import ContainerState
 
 ROWS: Rows[S, RMContainer] = {
@@ -82,5 +82,5 @@ CHART = Chart(
         **dict.fromkeys([S.ALLOCATED, S.ACQUIRED, S.RUNNING], ContainerState.C_RUNNING),
         **dict.fromkeys([S.COMPLETED, S.EXPIRED, S.RELEASED, S.KILLED], ContainerState.C_COMPLETE),
     },
-    rules=(takes_throughout(Kill), acts_before_ending),
+    rules=(takes_throughout(Kill), acts_before_the_end),
 )

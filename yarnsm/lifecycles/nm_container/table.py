@@ -43,7 +43,7 @@ from yarnsm.lifecycles.nm_container.guards import (
 )
 from yarnsm.machine import Chart, Rows, ignore, on
 from yarnsm.machine.model import events_in
-from yarnsm.machine.stranding import acts_before_ending, takes_throughout
+from yarnsm.machine.stranding import acts_before_the_end, takes_throughout
 from yarnsm.records import ContainerState, ContainerSubState
 
 AWAITING_KILL = S.REINITIALIZING_AWAITING_KILL
@@ -177,5 +177,5 @@ CHART = Chart(
         ContainerSubState.CSS_DONE: ContainerState.C_COMPLETE,
     },
     unreported=ContainerState.C_NEW,
-    rules=(takes_throughout(KillContainer), acts_before_ending),
+    rules=(takes_throughout(KillContainer), acts_before_the_end),
 )

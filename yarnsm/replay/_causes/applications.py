@@ -6,28 +6,27 @@ from collections import Counter
 from collections.abc import Iterator, Mapping
 from itertools import starmap
 
+from yarnsm.replay._causes import unfinished
 from yarnsm.replay._causes.attempts import diagnostics_of, failed_attempts, master_of
 from yarnsm.replay._causes.containers import container_failures
 from yarnsm.replay._causes.kills import why_killed
 from yarnsm.replay._causes.reasons import (
     UNKNOWN,
     Reason,
-    deepened,
     exit_reason,
-    in_their_words,
     recognised,
+    with_quote,
+    with_root,
 )
 from yarnsm.replay._causes.table import OWN_LOGS, ROUTINE, WHOLE_LOG
 from yarnsm.replay._causes.table.applications import REJECTED, REJECTIONS
-from yarnsm.replay._causes.unfinished import long_waits, recoveries, why_cut_off, why_unfinished
-from yarnsm.replay._causes.waiting import told_reason
+from yarnsm.replay._causes.waiting import stated_wait
 from yarnsm.replay._history.history import History
 from yarnsm.replay._records import Kind, Transition
 from yarnsm.replay.result import Application, Cause
 
 _IT = "the application "
 _REPORTED = "am-reported-failure"
-_UNACCEPTED = ("NEW", "NEW_SAVING", "SUBMITTED")
 
 
 def application_cause(
@@ -39,7 +38,7 @@ def application_cause(
         case "KILLED", _:
             reason = why_killed(history)
         case "FINISHED", "FAILED" | "KILLED" | "UNDEFINED" as status:
-            reason = _gave_up(history, status)
+            reason = _am_reported(history, status)
         case "FINISHED", _:
             reason = None
         case _:
@@ -50,8 +49,8 @@ def application_cause(
 def application_notes(
     history: History, application: Application, stuck_after: float
 ) -> Iterator[Cause]:
-    """What went wrong on the way, whether or not the application got over it."""
-    reasons = [*long_waits(history, stuck_after), *recoveries(history)]
+    """Yield what went wrong on the way, whether or not the application recovered."""
+    reasons = [*unfinished.long_waits(history, stuck_after), *unfinished.recoveries(history)]
     if application.state != "FAILED":
         reasons += starmap(_of_attempt, failed_attempts(history).items())
     reasons += _task_failures(history)
@@ -75,7 +74,7 @@ def _failed(history: History) -> Reason:
     if (reason := exit_reason(said, None, "its AM container")) and reason.kind != ROUTINE:
         return reason.within(f"{_IT}failed, because ").shown_by(end)
     if said:
-        return deepened(Reason(UNKNOWN, f"{_IT}failed", OWN_LOGS, (end,)), said)
+        return with_root(Reason(UNKNOWN, f"{_IT}failed", OWN_LOGS, (end,)), said)
     return Reason(UNKNOWN, f"{_IT}failed, and the reason is not in these logs", WHOLE_LOG, (end,))
 
 
@@ -86,11 +85,11 @@ def _never_accepted(history: History, turn: Transition | None) -> Reason | None:
         return Reason("state-store", "failed, because it could not be stored", advice)
     if reason := recognised(REJECTIONS, said):
         return reason
-    early = turn and turn.source in _UNACCEPTED and turn.event in (None, "APP_REJECTED")
+    early = turn and turn.source in unfinished.UNACCEPTED and turn.event in (None, "APP_REJECTED")
     if not (early or history.detail(history.id, Kind.REFUSED)):
         return None
     if said:
-        return in_their_words(REJECTED, said)
+        return with_quote(REJECTED, said)
     return Reason(REJECTED.kind, "was rejected, and the reason is not in these logs", WHOLE_LOG)
 
 
@@ -116,17 +115,15 @@ def _out_of_attempts(attempts: Mapping[str, Reason]) -> Reason:
     return reason
 
 
-def _gave_up(history: History, status: str) -> Reason | None:
-    """It ended in good order, but its AM did not call that a success."""
-    summary = history.detail(history.id, Kind.SUMMARY) or history.entered(
-        "app", history.id, "FINISHED"
-    )
+def _am_reported(history: History, status: str) -> Reason | None:
+    """Return why an application that FINISHED has a final status other than SUCCEEDED."""
+    end = history.detail(history.id, Kind.SUMMARY) or history.entered("app", history.id, "FINISHED")
     because = f"{_IT}finished, but its AM reported the final status {status}"
-    reason = Reason(_REPORTED, because, f"YARN itself saw no fault. {OWN_LOGS}", (summary,))
+    reason = Reason(_REPORTED, because, f"YARN itself saw no fault. {OWN_LOGS}", (end,))
     attempts, said = failed_attempts(history), diagnostics_of(history)
     if status == "UNDEFINED" and not attempts:
         return None
-    if (reason := deepened(reason, said)).kind != _REPORTED:
+    if (reason := with_root(reason, said)).kind != _REPORTED:
         return reason
     earlier = next(_task_failures(history), None)
     if earlier is None and attempts:
@@ -138,27 +135,28 @@ def _gave_up(history: History, status: str) -> Reason | None:
 
 
 def _unfinished(history: History, stuck_after: float) -> Reason | None:
-    """The logs may stop short of its end, or be a paste that holds none of its transitions."""
+    """Return what went wrong with an application whose end is not in the logs."""
     life, attempts = history.life("app", history.id), failed_attempts(history)
     if history.detail(history.id, Kind.FAILED) and attempts:
         return _out_of_attempts(attempts)
-    if history.entered("app", history.id, "KILLING") and not (life and why_cut_off(life)):
+    killing = history.entered("app", history.id, "KILLING")
+    if killing and not (life and unfinished.why_cut_off(life)):
         return why_killed(history)
-    if life and (reason := why_unfinished(history, life, stuck_after)):
+    if life and (reason := unfinished.why_unfinished(history, life, stuck_after)):
         return reason
     if attempts and max(attempts) == max([*attempts, *history.ids("appattempt_")]):
         return _of_attempt(*max(attempts.items()))
     if life:
         return None
-    if wait := told_reason(history):
+    if wait := stated_wait(history):
         return wait.within(f"{_IT}was waiting in ACCEPTED, because ")
     if said := diagnostics_of(history)[-1:]:
-        return deepened(Reason(_REPORTED, f"{_IT}reported a problem", OWN_LOGS), said)
+        return with_root(Reason(_REPORTED, f"{_IT}reported a problem", OWN_LOGS), said)
     return next(_task_failures(history), None)
 
 
 def _task_failures(history: History) -> Iterator[Reason]:
-    """One for each kind, the commonest first."""
+    """Yield a reason for each kind of failed container, the commonest first."""
     failed = dict(container_failures(history))
     for attempt in failed_attempts(history) if failed else ():
         failed.pop(master_of(history, attempt) or "", None)

@@ -9,9 +9,9 @@ from functools import lru_cache
 from yarnsm._text import in_words
 from yarnsm.replay._causes.containers import container_reason, node_of, with_lost_directory
 from yarnsm.replay._causes.nodes import left_with
-from yarnsm.replay._causes.reasons import UNKNOWN, Reason, deepened, exit_reason, plainly
+from yarnsm.replay._causes.reasons import UNKNOWN, Reason, exit_reason, of_rule, with_root
 from yarnsm.replay._causes.table import OWN_LOGS, ROUTINE
-from yarnsm.replay._causes.table.endings import NEVER_REGISTERED, NOT_LAUNCHED, TIMED_OUT
+from yarnsm.replay._causes.table.exits import NEVER_REGISTERED, NOT_LAUNCHED, TIMED_OUT
 from yarnsm.replay._history.history import History
 from yarnsm.replay._ids import ATTEMPT, attempt_of
 from yarnsm.replay._records import Detail, Kind, Transition
@@ -29,7 +29,7 @@ def attempt_cause(history: History, id: str) -> Cause | None:
 
 
 def master_cause(history: History, container: str) -> Cause | None:
-    """The ResourceManager says more of a failed attempt's AM container than of any other."""
+    """Return a container's cause from its attempt's, if it held that attempt's AM."""
     attempt = attempt_of(container) or ""
     reason = failed_attempts(history).get(attempt)
     master = master_of(history, attempt) or (container if container.endswith("_000001") else None)
@@ -44,7 +44,7 @@ def master_cause(history: History, container: str) -> Cause | None:
 
 @lru_cache(maxsize=1)  # several causes of one application ask in turn
 def failed_attempts(history: History) -> Mapping[str, Reason]:
-    """Why each failed, oldest first."""
+    """Return why each failed attempt failed, oldest first."""
     said = {id: history.diagnosed(id, Kind.LAUNCH_FAILED) for id in history.ids("appattempt_")}
     said = {id: own for id, own in said.items() if own or _has_failed(history, id)}
     last = max(said, default=None)
@@ -75,15 +75,13 @@ def _has_failed(history: History, id: str) -> bool:
 
 
 def _reason(history: History, id: str, said: list[Detail]) -> Reason:
-    turn = (
-        history.turning_point("attempt", id) if history.entered("attempt", id, "FAILED") else None
-    )
+    turn = history.entered("attempt", id, "FAILED") and history.turning_point("attempt", id)
     reason = _why_it_ended(history, id, said, turn)
     unregistered = turn is not None and turn.source in ("ALLOCATED", "LAUNCHED")
     if reason.kind == TIMED_OUT.kind:
         return _timed_out(reason, history.detail(id, Kind.EXPIRED), turn).shown_by(turn)
     if unregistered and reason.kind == "no-unregister":
-        reason = plainly(NEVER_REGISTERED, *reason.proofs, who=_MASTER)
+        reason = of_rule(NEVER_REGISTERED, *reason.proofs, who=_MASTER)
     elif unregistered and reason.first_link == "exit-code":
         reason = reason.within("", ", before it had registered")
     return reason.shown_by(turn)
@@ -96,13 +94,13 @@ def _why_it_ended(history: History, id: str, said: list[Detail], turn: Transitio
     exited = logged and (logged != _NO_STATUS or event == "CONTAINER_FINISHED")
     reason = exit_reason(said, int(logged) if logged and exited else None, _MASTER)
     if reason is None and (event == "EXPIRE" or history.detail(id, Kind.EXPIRED)):
-        return plainly(TIMED_OUT)
+        return of_rule(TIMED_OUT)
     if reason is None and event == "LAUNCH_FAILED":
-        return deepened(plainly(NOT_LAUNCHED), said)
+        return with_root(of_rule(NOT_LAUNCHED), said)
     master = master_of(history, id)
     own = container_reason(history, master, _MASTER) if master else None
     if own and own.kind not in (ROUTINE, UNKNOWN):
-        reason = _the_fuller(reason, own, has_words=bool(said))
+        reason = _combined(reason, own, has_words=bool(said))
         reason = with_lost_directory(history, master or "", reason)
     if turn and (reason is None or reason.kind in _NODES_DOING):
         reason = _with_its_node(history, id, turn, reason)
@@ -127,16 +125,12 @@ def _node_of(history: History, attempt: str) -> str | None:
     return stored.get("node") if stored else node_of(history, master_of(history, attempt) or "")
 
 
-def _the_fuller(reason: Reason | None, own: Reason, has_words: bool) -> Reason:
-    """The ResourceManager's account or the NodeManager's, with the evidence of both."""
+def _combined(reason: Reason | None, own: Reason, has_words: bool) -> Reason:
+    """Return the ResourceManager's reason or the NodeManager's, with the evidence of both."""
     if reason is None:
         return own
     agree = reason.first_link == own.first_link
-    if (agree and not has_words) or reason.kind in (
-        "signal",
-        "aborted",
-        "killed-by-rm",
-    ):
+    if (agree and not has_words) or reason.kind in ("signal", "aborted", "killed-by-rm"):
         return own.shown_by(*reason.proofs)
     return reason._replace(proofs=(*reason.proofs, *own.proofs)) if agree else reason
 
@@ -152,5 +146,5 @@ def _unexplained(history: History, id: str, said: list[Detail]) -> Reason:
     node = _node_of(history, id) or "the AM's node"
     advice = f"Fetch the ResourceManager's whole log, and the NodeManager's from {node}. {OWN_LOGS}"
     if said:
-        return deepened(Reason(UNKNOWN, "of an error that no rule knows", advice), said)
+        return with_root(Reason(UNKNOWN, "of an error that no rule knows", advice), said)
     return Reason(UNKNOWN, "of something that is not in these logs", advice)

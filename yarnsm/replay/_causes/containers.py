@@ -10,19 +10,19 @@ from yarnsm.replay._causes.reasons import (
     SIGNALS,
     UNKNOWN,
     Reason,
-    deepened,
     exit_reason,
-    plainly,
+    of_rule,
     recognised,
+    with_root,
 )
 from yarnsm.replay._causes.table import OWN_LOGS, ROUTINE
-from yarnsm.replay._causes.table.endings import EXPIRED, NOT_LOCALISED, PREEMPTED
 from yarnsm.replay._causes.table.errors import HEALTH
+from yarnsm.replay._causes.table.exits import EXPIRED, NOT_LOCALISED, PREEMPTED
 from yarnsm.replay._history.consistency import stuck_for
 from yarnsm.replay._history.history import History, nearest, notices
 from yarnsm.replay._ids import attempt_of
 from yarnsm.replay._records import Detail, Kind, Transition
-from yarnsm.replay._rules import app_endings
+from yarnsm.replay._rules import app_final_states
 from yarnsm.replay._times import is_before
 from yarnsm.replay.result import Cause
 
@@ -37,7 +37,7 @@ _HUNG = {
 
 
 def container_cause(history: History, id: str, stuck_after: float) -> Cause | None:
-    reason = container_reason(history, id, _IT) or _taken_back(history, id)
+    reason = container_reason(history, id, _IT) or _why_killed(history, id)
     if reason is None or reason.kind == ROUTINE:
         reason = _hung(history, id, stuck_after)
     if reason is None or reason.kind == ROUTINE:
@@ -46,8 +46,8 @@ def container_cause(history: History, id: str, stuck_after: float) -> Cause | No
 
 
 def container_notes(history: History, id: str) -> Iterator[Cause]:
-    """Why an ending that is no failure came about, or that the logs don't show it."""
-    reason = container_reason(history, id, _IT) or _taken_back(history, id)
+    """Yield why a container that did not fail was stopped, or that the logs don't show it."""
+    reason = container_reason(history, id, _IT) or _why_killed(history, id)
     completed = history.entered("container", id, "COMPLETED")
     if reason and reason.kind == ROUTINE:
         yield reason.as_cause(history.id)
@@ -65,30 +65,29 @@ def failed_containers(history: History) -> Iterator[tuple[str, Cause]]:
 
 def container_failures(history: History, who: str | None = None) -> Iterator[tuple[str, Reason]]:
     for id in history.troubled_containers():
-        if (
-            reason := container_reason(history, id, who or f"its container {id}")
-        ) and reason.kind != ROUTINE:
+        reason = container_reason(history, id, who or f"its container {id}")
+        if reason and reason.kind != ROUTINE:
             yield id, reason
 
 
 def container_reason(history: History, id: str, who: str) -> Reason | None:
-    """What some line says befell the container itself."""
+    """Return why a container ended, if some line about it says."""
     if reason := exit_reason(history.details(id, Kind.OVER_LIMIT)[:1], None, who):
         return reason
     if preempted := history.detail(id, Kind.PREEMPTED):
-        return plainly(PREEMPTED, preempted, who=who)
+        return of_rule(PREEMPTED, preempted, who=who)
     if expired := history.entered("container", id, "EXPIRED") or history.detail(id, Kind.EXPIRED):
-        return plainly(EXPIRED, history.detail(id, Kind.EXPIRED), expired, who=who)
+        return of_rule(EXPIRED, history.detail(id, Kind.EXPIRED), expired, who=who)
     life = history.life("nm-container", id)
     if step := history.entered("nm-container", id, "LOCALIZATION_FAILED"):
         unnamed = nearest(notices(life, Kind.NOT_LOCALISED), step)
         said = history.diagnosed(id, Kind.NOT_LOCALISED) or list(filter(None, [unnamed]))
-        return deepened(plainly(NOT_LOCALISED, step, who=who), said)
+        return with_root(of_rule(NOT_LOCALISED, step, who=who), said)
     return _exit(history, id, who)
 
 
 def with_lost_directory(history: History, id: str, reason: Reason) -> Reason:
-    """Hadoop says "No space available" also where a directory can't be used for another reason."""
+    """Add an unusable directory to a `disk-full` reason, since Hadoop words both alike."""
     life = history.life("nm-container", id)
     if not life or reason.kind != "disk-full":
         return reason
@@ -145,8 +144,8 @@ def _exit(history: History, id: str, who: str) -> Reason | None:
     return reason and reason.shown_by(exit, failed)
 
 
-def _taken_back(history: History, id: str) -> Reason | None:
-    """The ResourceManager logs no reason for a kill, so it must be read from the timing."""
+def _why_killed(history: History, id: str) -> Reason | None:
+    """Return why a container was killed, by the timing, since no line gives the reason."""
     killed = history.entered("container", id, "KILLED")
     killing = history.entered("nm-container", id, "KILLING")
     if not (step := killed or killing):
@@ -165,12 +164,12 @@ def _taken_back(history: History, id: str) -> Reason | None:
 
 
 def _end_before(history: History, id: str, kill: Transition) -> Transition | None:
-    """The step, if any, in which its attempt or application had ended by then."""
+    """Return the step, if any, in which its attempt or application had ended by then."""
     ends = (
         history.entered(
-            "attempt", attempt_of(id) or "", "FINAL_SAVING", "FINISHING", *app_endings()
+            "attempt", attempt_of(id) or "", "FINAL_SAVING", "FINISHING", *app_final_states()
         ),
-        history.entered("app", history.id, "KILLING", "FINISHING", *app_endings()),
+        history.entered("app", history.id, "KILLING", "FINISHING", *app_final_states()),
         history.entered("nm-app", history.id, "FINISHING_CONTAINERS_WAIT"),
     )
     return next((end for end in ends if end and not is_before(kill.stamp, end.stamp)), None)

@@ -6,10 +6,10 @@ import re
 from collections.abc import Iterator, Sequence
 
 from yarnsm.replay._causes.attempts import diagnostics_of
-from yarnsm.replay._causes.reasons import UNKNOWN, Reason, deepened, exit_reason, recognised
+from yarnsm.replay._causes.reasons import UNKNOWN, Reason, exit_reason, recognised, with_root
 from yarnsm.replay._causes.table import OWN_LOGS, ROUTINE
 from yarnsm.replay._causes.table.applications import KILLS, REJECTIONS, WAITS
-from yarnsm.replay._causes.waiting import told_reason
+from yarnsm.replay._causes.waiting import stated_wait
 from yarnsm.replay._history.history import History
 from yarnsm.replay._ids import ATTEMPT, CONTAINER
 from yarnsm.replay._records import Detail, Kind
@@ -32,22 +32,19 @@ def _state(history: History) -> str | None:
     text = "\n".join(detail.get("diagnostics") or "" for detail in said)
     if history.detail(history.id, Kind.KILLED) or _KILLED.search(text) or recognised(KILLS, said):
         return "KILLED"
-    if (
-        history.detail(history.id, Kind.AUDITED, Kind.REFUSED)
-        or _FAILED.search(text)
-        or recognised(REJECTIONS, said)
-    ):
+    refused = history.detail(history.id, Kind.AUDITED, Kind.REFUSED)
+    if refused or _FAILED.search(text) or recognised(REJECTIONS, said):
         return "FAILED"
-    return "ACCEPTED" if told_reason(history) else None
+    return "ACCEPTED" if stated_wait(history) else None
 
 
 def unnamed_cause(said: Sequence[Detail]) -> Cause | None:
-    """What some diagnostics mean, whoever's they are."""
+    """Return what some diagnostics that name no entity mean."""
     if wait := recognised(WAITS, said):
         reason = wait.within("an application was waiting in ACCEPTED, because ")
     else:
         unknown = Reason(UNKNOWN, "an application reported a problem", OWN_LOGS)
-        reason = exit_reason(said, None, "a container") or deepened(unknown, said)
+        reason = exit_reason(said, None, "a container") or with_root(unknown, said)
     return None if reason.kind == ROUTINE else reason.as_cause("ID")
 
 

@@ -6,9 +6,9 @@ from collections.abc import Collection, Iterable, Iterator
 
 from attrs import evolve
 
+from yarnsm.releases._races import known_race
 from yarnsm.replay._causes.reasons import UNKNOWN, Reason
 from yarnsm.replay._check.lives import Life
-from yarnsm.replay._check.races import known_race
 from yarnsm.replay._history.history import History
 from yarnsm.replay._records import InvalidEventLine
 from yarnsm.replay.result import Cause, Evidence

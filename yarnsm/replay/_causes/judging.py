@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
 from datetime import datetime
+from itertools import chain
 from operator import itemgetter
 
 from attrs import evolve
@@ -14,7 +15,7 @@ from yarnsm.replay._causes.invalid_events import with_invalid_event
 from yarnsm.replay._causes.nodes import node_cause
 from yarnsm.replay._causes.outside_yarn import job_cause, own_entity_cause
 from yarnsm.replay._check.lives import Life
-from yarnsm.replay._history import consistency
+from yarnsm.replay._history.consistency import cut_off, outlived, stuck
 from yarnsm.replay._history.history import History
 from yarnsm.replay._history.summary import Position, Summary
 from yarnsm.replay._options import Options
@@ -22,7 +23,7 @@ from yarnsm.replay._records import JOB, Kind, Transition
 from yarnsm.replay._rules import each_of
 from yarnsm.replay._selection import Selection
 from yarnsm.replay._times import parse_time
-from yarnsm.replay.result import Application, Cause, Finding
+from yarnsm.replay.result import Application, Cause
 
 _arc_of = itemgetter(3, 5, 7, 6)
 
@@ -36,39 +37,26 @@ def cause_of(history: History, application: Application, stuck_after: float) -> 
     return with_invalid_event(cause, history)
 
 
-def findings_of(history: History) -> Iterator[Finding]:
-    """Yield the tracker's findings, and those that only the end of the logs can tell."""
-    yield from history.findings
-    yield from consistency.cut_off(history)
-    yield from consistency.outlived(history)
-
-
 def summarise(histories: Iterable[History], options: Options) -> Summary:
     """Return the summary of some histories. Filters choose all but the counts of transitions."""
     summary, selection = Summary(), options.selection or None
     for history in histories:
-        lives, application = history.all_lives, history.application
-        _count(lives, summary)
+        _count(history.all_lives, summary)
         summary.new_in.update(history.new_in)
         summary.mentioned = [min([*summary.mentioned, history.id])]
-        for finding in findings_of(history):
-            if not selection or selection.shows(finding, application):
+        for finding in chain(history.findings, cut_off(history), outlived(history)):
+            if not selection or selection.shows(finding, history.application):
                 summary.findings.add(finding)
         if not history.is_beneath_a_job and (not selection or _in_window(history, selection)):
-            _add(history, lives, summary, options, selection)
+            _add(history, summary, options, selection)
     return summary
 
 
 def exported(history: History, selection: Selection) -> Iterator[Transition]:
     """Yield the history's transitions that the filters select."""
-    everything = not selection
     for life in () if history.is_beneath_a_job else history.all_lives:
-        if everything or selection.has(life.steps[0].id, history.application):
-            for step in life.steps:
-                if step.source and (
-                    everything or selection.overlaps(*[parse_time(step.stamp)] * 2)
-                ):
-                    yield step
+        if selection.has(life.steps[0].id, history.application):
+            yield from (step for step in life.steps if step.source and selection.covers(step.stamp))
 
 
 def _count(lives: list[Life], summary: Summary) -> None:
@@ -83,7 +71,7 @@ def _count(lives: list[Life], summary: Summary) -> None:
 
 
 def _likeliest(step: Transition, life: Life) -> Transition:
-    """In a user's machine any guard may refuse. Count the one move that a row may have made."""
+    """Return the one move that a row may have made, where guards left several states possible."""
     rules = life.rules
     if rules.has_state(step.source) and rules.has_state(step.target):
         return step
@@ -95,19 +83,13 @@ def _likeliest(step: Transition, life: Life) -> Transition:
     return moves[0] if len(moves) == 1 else step
 
 
-def _add(
-    history: History,
-    lives: list[Life],
-    summary: Summary,
-    options: Options,
-    selection: Selection | None,
-) -> None:
-    application, cause = history.application, None
+def _add(history: History, summary: Summary, options: Options, selection: Selection | None) -> None:
+    application, lives, cause = history.application, history.all_lives, None
 
     def selects(id: str) -> bool:
         return selection is None or selection.has(id, application)
 
-    summary.stuck += [s for s in consistency.stuck(history, options.stuck_after) if selects(s.id)]
+    summary.stuck += [s for s in stuck(history, options.stuck_after) if selects(s.id)]
     if not selects(history.id):
         return
     summary.delays.measure(lives)
@@ -138,7 +120,7 @@ def _first_seen(history: History) -> Position:
 
 
 def _in_window(history: History, selection: Selection) -> bool:
-    """It lives from its first line to its end, or to the last that was heard of its daemon."""
+    """Return whether the entity was alive at some time between --since and --until."""
     if (application := history.application) and application.finish_time:
         return selection.overlaps(application.start_time, application.finish_time)
     lives = history.all_lives

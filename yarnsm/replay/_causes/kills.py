@@ -6,12 +6,7 @@ import re
 
 from yarnsm._text import in_words
 from yarnsm.replay._causes.attempts import diagnostics_of
-from yarnsm.replay._causes.reasons import (
-    Reason,
-    in_their_words,
-    plainly,
-    recognised,
-)
+from yarnsm.replay._causes.reasons import Reason, of_rule, recognised, with_quote
 from yarnsm.replay._causes.table.applications import KILLED, KILLS, LIFETIME
 from yarnsm.replay._causes.unfinished import HELD_BACK, NOTICEABLE, WAITING, latest_attempt
 from yarnsm.replay._causes.waiting import why_waiting
@@ -26,11 +21,8 @@ _KILLER = re.compile(
 
 def why_killed(history: History) -> Reason:
     turn = history.turning_point("app", history.id)
-    reason = (
-        _killer(history, turn)
-        .within("the application ")
-        .shown_by(turn or history.detail(history.id, Kind.SUMMARY))
-    )
+    proof = turn or history.detail(history.id, Kind.SUMMARY)
+    reason = _killer(history, turn).within("the application ").shown_by(proof)
     life = latest_attempt(history)
     if life and turn and turn.source == "ACCEPTED":
         since = next((step for step in reversed(life.steps) if step.target in WAITING), None)
@@ -55,9 +47,9 @@ def _killer(history: History, turn: Transition | None) -> Reason:
         limit = history.detail(history.id, Kind.LIFETIME)
         age = limit and turn and seconds_between(limit.stamp, turn.stamp)
         if limit and age and age >= int(limit.get("seconds") or 0) - 1:
-            return plainly(LIFETIME, limit)
+            return of_rule(LIFETIME, limit)
         if said:
-            return in_their_words(KILLED, said)
+            return with_quote(KILLED, said)
         advice = "Fetch the ResourceManager's audit log, and look for its Kill Application Request."
         return Reason("killed", "was killed, and by whom is not in these logs", advice)
     because = f"was killed by user {user}" + (f" at {address}" if address else "")

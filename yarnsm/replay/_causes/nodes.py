@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from functools import lru_cache
 
 from yarnsm._text import in_words
-from yarnsm.replay._causes.reasons import UNKNOWN, Reason, in_their_words, plainly, recognised
+from yarnsm.replay._causes.reasons import UNKNOWN, Reason, of_rule, recognised, with_quote
 from yarnsm.replay._causes.table import Rule
 from yarnsm.replay._causes.table.errors import HEALTH, UNHEALTHY
 from yarnsm.replay._check.lives import Life, Uptime
@@ -45,7 +45,7 @@ _LEFT = {
 
 
 def node_cause(history: History) -> Cause | None:
-    """Its latest trouble, even if it has recovered since."""
+    """Return why a node was last lost or unhealthy, even if it has recovered since."""
     steps = _steps(history)
     if troubles := [step for step in steps if step.target in _TROUBLED]:
         return _told(history, troubles[-1], steps)
@@ -64,24 +64,24 @@ def node_notes(history: History) -> Iterator[Cause]:
     troubles = [step for step in steps if step.target in _TROUBLED]
     yield from (_told(history, step, steps) for step in troubles[-4:-1])
     if steps and steps[-1].target in ("DECOMMISSIONED", "SHUTDOWN"):
-        yield leaving(history, steps[-1]).within("the node ").as_cause(history.id)
+        yield why_left(history, steps[-1]).within("the node ").as_cause(history.id)
 
 
-def leaving(history: History, step: Transition) -> Reason:
-    """Why a node took this step out of service, as what follows its name in a sentence."""
+def why_left(history: History, step: Transition) -> Reason:
+    """Return why a node took this step out of service, worded to follow its name."""
     if step.target == "UNHEALTHY":
         report = nearest(history.details(history.id, Kind.UNHEALTHY), step)
         reason = _health(history, [report] if report and report.get("diagnostics") else [])
         return reason.within("turned unhealthy: ").shown_by(step)
     if step.target == "LOST":
         return _lost(history, nearest(history.details(history.id, Kind.EXPIRED), step), step)
-    return plainly(_LEFT[step.target], step)
+    return of_rule(_LEFT[step.target], step)
 
 
 def left_with(
     history: History, life: Life | None, step: Transition, node: str | None
 ) -> Reason | None:
-    """The node whose leaving ended a container or an attempt at this step, as "on ...".
+    """Return "on NODE, which ..." if a node's leaving ended a container at this step.
 
     Where the log doesn't say which node it was on, only one that left at that moment counts.
     """
@@ -98,7 +98,7 @@ def left_with(
         return None
     exit = min(left, key=lambda exit: abs(exit.line - step.line))
     where = "on" if node or len(left) == 1 else "probably on"
-    return leaving(history.of_node(exit.id), exit).within(f"{where} {exit.id}, which ")
+    return why_left(history.of_node(exit.id), exit).within(f"{where} {exit.id}, which ")
 
 
 @lru_cache(maxsize=8)
@@ -108,7 +108,7 @@ def _departures(uptime: Uptime) -> list[Transition]:
 
 
 def _told(history: History, trouble: Transition, steps: list[Transition]) -> Cause:
-    reason = leaving(history, trouble).within("the node ")
+    reason = why_left(history, trouble).within("the node ")
     later = steps[steps.index(trouble) :]
     if back := next((step for step in later if step.target == "RUNNING"), None):
         away = seconds_between(trouble.stamp, back.stamp)
@@ -120,7 +120,7 @@ def _told(history: History, trouble: Transition, steps: list[Transition]) -> Cau
 def _health(history: History, reports: list[Detail]) -> Reason:
     reason = recognised(HEALTH, reports)
     if reports and reason is None:
-        return in_their_words(UNHEALTHY, reports)
+        return with_quote(UNHEALTHY, reports)
     # Until 2.9 the report names the directories, and only the NodeManager says what is wrong.
     errors = [n for n in _notices(history, Kind.DISK) if not n.text.startswith("Most of the disks")]
     vague = reason is None or reason.kind == "bad-disks"
@@ -137,13 +137,13 @@ def _lost(history: History, expiry: Detail | None, step: Transition | None) -> R
     for notice in _notices(history, Kind.FATAL, Kind.SIGNAL, Kind.PAUSE, Kind.RESYNC):
         if step and not coincide(notice, step, _CLOCKS_AND_TIMERS):
             continue
-        if root := _silence(notice):
+        if root := _why_silent(notice):
             return lost.due_to(Reason(lost.kind, *root, (notice,)), ". Its NodeManager ")
     return lost
 
 
-def _silence(notice: Detail) -> tuple[str, str] | None:
-    """What a NodeManager's own line says of its silence, and the advice."""
+def _why_silent(notice: Detail) -> tuple[str, str] | None:
+    """Return why a NodeManager sent no heartbeat, if its own line tells, and the advice."""
     if notice.kind == Kind.FATAL:
         return "had crashed", "Read the stack trace there. It may need a larger heap."
     if notice.kind == Kind.SIGNAL:

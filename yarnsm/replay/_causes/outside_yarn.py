@@ -26,20 +26,14 @@ def job_cause(history: History, stuck_after: float) -> Cause | None:
         kind, advice = _BY_LAST_CALL[last["call"]]
         submitted = max((c.line for c in calls if c.get("call") == "submit"), default=0)
         lines = [c for c in calls if c.get("call") in _BY_LAST_CALL and c.line > submitted]
-        return Cause(
-            kind=kind,
-            summary=last["diagnostics"],
-            evidence=tuple(
-                Evidence(c.file, c.line, c.text) for c in (lines or calls)[-_MOST_EVIDENCE:]
-            ),
-            advice=advice.format(run=last.get("run", "its last run")),
-        )
+        shown = tuple(Evidence(c.file, c.line, c.text) for c in (lines or calls)[-_MOST_EVIDENCE:])
+        advice = advice.format(run=last.get("run", "its last run"))
+        return Cause(kind=kind, summary=last["diagnostics"], evidence=shown, advice=advice)
     if life is None or life.state != "ACCEPTED":
         return None
     # A restart logs the job's calls again, and no step, so its life may be an earlier engine's.
-    seconds = (
-        seconds_between(calls[-1].stamp, history.cluster.engines_last_heard) or waited(life) or 0
-    )
+    now = history.cluster.engines_last_heard
+    seconds = seconds_between(calls[-1].stamp, now) or waited(life) or 0
     if seconds - int(last["backoff"]) / 1000 <= stuck_after:
         return None
     return Cause(

@@ -8,9 +8,9 @@ from functools import cache, lru_cache
 from typing import NamedTuple, Self
 
 from yarnsm.replay._causes.table import Rule
-from yarnsm.replay._causes.table.endings import ENDINGS, EXITED
 from yarnsm.replay._causes.table.errors import ROOTS
-from yarnsm.replay._diagnostics import condense, exit_status_in, gist, tidy
+from yarnsm.replay._causes.table.exits import EXITED, EXITS
+from yarnsm.replay._diagnostics import condense, exit_status_in, key_line, tidy
 from yarnsm.replay._records import DaemonStart, Detail, Transition
 from yarnsm.replay.result import Cause, Evidence
 
@@ -73,17 +73,17 @@ class Reason(NamedTuple):
         )
 
 
-def plainly(rule: Rule, *proofs: Proof, who: str = "", status: int | None = None) -> Reason:
-    """A rule's reason, where something other than diagnostics shows that it applies."""
+def of_rule(rule: Rule, *proofs: Proof, who: str = "", status: int | None = None) -> Reason:
+    """Return a rule's reason, where something other than diagnostics shows that it applies."""
     return Reason(
         rule.kind, rule.because.format(who=who, status=status, quote=""), rule.advice, proofs
     )
 
 
-def by_words(
+def first_match(
     rules: Sequence[Rule], details: Sequence[Detail], who: str = "", status: int | None = None
 ) -> tuple[Rule, Reason] | None:
-    """The first rule whose words are in the first of these diagnostics that any rule knows."""
+    """Return the first rule that matches, in the first of these diagnostics that any does."""
     vague = status is None or status in SIGNALS
     for detail in details:
         text = _text(detail)
@@ -96,38 +96,38 @@ def by_words(
 
 
 def recognised(rules: Sequence[Rule], details: Sequence[Detail]) -> Reason | None:
-    found = by_words(rules, details)
+    found = first_match(rules, details)
     return found and found[1]
 
 
-def in_their_words(rule: Rule, details: Sequence[Detail]) -> Reason:
-    """A rule's reason, quoting whatever line of the diagnostics tells most."""
+def with_quote(rule: Rule, details: Sequence[Detail]) -> Reason:
+    """Return a rule's reason, quoting whatever line of the diagnostics tells most."""
     for detail in details:
-        if (index := gist(text := _text(detail))) is not None:
+        if (index := key_line(text := _text(detail))) is not None:
             return _quoting(rule, detail, text, index)
-    return plainly(rule, *details[:1])
+    return of_rule(rule, *details[:1])
 
 
 def exit_reason(details: Sequence[Detail], status: int | None, who: str) -> Reason | None:
-    """How a container or an attempt ended, by its diagnostics and its exit status."""
+    """Return how a container or an attempt ended, by its diagnostics and its exit status."""
     if status is None:
         statuses = (exit_status_in(_text(detail)) for detail in details)
         status = next((status for status in statuses if status is not None), None)
-    if found := by_words(ENDINGS, details, who, status):
+    if found := first_match(EXITS, details, who, status):
         rule, reason = found
     elif status is None:
         return None
     else:
-        rule = next((rule for rule in ENDINGS if status in rule.statuses), EXITED)
-        reason = plainly(rule, *details[:1], who=who, status=status)
-    return deepened(reason, details) if rule.deeper else reason
+        rule = next((rule for rule in EXITS if status in rule.statuses), EXITED)
+        reason = of_rule(rule, *details[:1], who=who, status=status)
+    return with_root(reason, details) if rule.deeper else reason
 
 
-def deepened(reason: Reason, details: Sequence[Detail]) -> Reason:
-    """With the error beneath it, if the diagnostics have one."""
+def with_root(reason: Reason, details: Sequence[Detail]) -> Reason:
+    """Return the reason with the error beneath it, if the diagnostics have one."""
     if root := recognised(ROOTS, details):
         return reason.due_to(root, ": ")
-    said = in_their_words(Rule(reason.kind, "{quote}", reason.advice), details)
+    said = with_quote(Rule(reason.kind, "{quote}", reason.advice), details)
     return reason.due_to(said, "")
 
 

@@ -6,27 +6,17 @@ from collections.abc import Iterator
 from itertools import pairwise
 
 from yarnsm._text import in_words
-from yarnsm.replay._causes.reasons import (
-    UNKNOWN,
-    Reason,
-)
+from yarnsm.replay._causes.reasons import UNKNOWN, Reason
 from yarnsm.replay._causes.waiting import why_waiting
 from yarnsm.replay._check.lives import Life
 from yarnsm.replay._history.consistency import waited
 from yarnsm.replay._history.history import History, notices
 from yarnsm.replay._records import Kind
-from yarnsm.replay._rules import app_endings
+from yarnsm.replay._rules import app_final_states
 from yarnsm.replay._times import parse_time, seconds_between
 
-WAITING = (
-    "NEW",
-    "NEW_SAVING",
-    "SUBMITTED",
-    "SCHEDULED",
-    "ALLOCATED_SAVING",
-    "ALLOCATED",
-    "LAUNCHED",
-)
+UNACCEPTED = ("NEW", "NEW_SAVING", "SUBMITTED")
+WAITING = (*UNACCEPTED, "SCHEDULED", "ALLOCATED_SAVING", "ALLOCATED", "LAUNCHED")
 """The states in which an application or an attempt waits for its AM to run."""
 HELD_BACK = ("no-usable-node", "am-limit", "app-limit", "no-room")
 """The causes that make a wait worth a mention, however short it has been."""
@@ -41,7 +31,7 @@ def why_unfinished(history: History, life: Life, stuck_after: float) -> Reason |
     wait = None
     if last.target != "RUNNING":
         attempt = latest_attempt(history) if last.target == "ACCEPTED" else None
-        waiter = attempt if attempt and attempt.state not in app_endings() else life
+        waiter = attempt if attempt and attempt.state not in app_final_states() else life
         until = parse_time(life.uptime.last_heard)
         wait = why_waiting(history, waiter, waiter.steps[-1], until).shown_by(last)
     patience = min(stuck_after, NOTICEABLE) if cut else stuck_after
@@ -80,19 +70,18 @@ def long_waits(history: History, stuck_after: float) -> Iterator[Reason]:
     for life in lives:
         for since, step in pairwise(life.steps):
             began, ended = parse_time(since.stamp), parse_time(step.stamp)
-            if since.target not in WAITING or step.target in ("FINAL_SAVING", *app_endings()):
+            if since.target not in WAITING or step.target in ("FINAL_SAVING", *app_final_states()):
                 continue
             if began and ended and (seconds := (ended - began).total_seconds()) > stuck_after:
                 state = since.target if since.machine == "app" else "ACCEPTED"
                 wait = why_waiting(history, life, since, began + (ended - began) / 2)
-                yield wait.within(
-                    f"it waited in {state} for {in_words(seconds)}, because "
-                ).shown_by(step)
+                lead = f"it waited in {state} for {in_words(seconds)}, because "
+                yield wait.within(lead).shown_by(step)
 
 
 def recoveries(history: History) -> Iterator[Reason]:
     for before, after in pairwise(history.lives("app", history.id)):
-        if (last := before.steps[-1]).target not in app_endings():
+        if (last := before.steps[-1]).target not in app_final_states():
             because = f"a restart or failover found it {last.target}, and it was recovered"
             cut = why_cut_off(before)
             yield Reason("rm-restart", because, "", (*(cut.proofs if cut else ()), after.steps[0]))

@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from datetime import datetime
 from itertools import islice
 
-from yarnsm.replay._causes.nodes import leaving
-from yarnsm.replay._causes.reasons import UNKNOWN, Reason, plainly, recognised
+from yarnsm.replay._causes.nodes import why_left
+from yarnsm.replay._causes.reasons import UNKNOWN, Reason, of_rule, recognised
 from yarnsm.replay._causes.table.applications import AM_LIMIT, NO_NODE, UNREGISTERED, WAITS
 from yarnsm.replay._check.lives import Life, Uptime
 from yarnsm.replay._history.history import History, coincide, notices, time_of
@@ -23,7 +23,7 @@ _ASK = "Its diagnostics say what it waits for: yarn application -status {app}"
 
 
 def why_waiting(history: History, life: Life, since: Transition, until: datetime | None) -> Reason:
-    """Why an application or attempt was still, at `until`, where the step `since` had put it."""
+    """Return why an entity was still, at `until`, where the step `since` had put it."""
     if since.target in _SAVING:
         errors = [n for n in notices(life, Kind.STORE) if coincide(n, since, 600)]
         because = "the state store had not confirmed a write"
@@ -33,7 +33,7 @@ def why_waiting(history: History, life: Life, since: Transition, until: datetime
         return _starting(history, since)
     if since.machine == "attempt" and since.target == "SCHEDULED":
         return _unscheduled(history, life, since, until).shown_by(since)
-    if reason := told_reason(history):
+    if reason := stated_wait(history):
         return reason.shown_by(since)
     if since.target == "SUBMITTED":
         advice = "Look for a long event queue in its log, or a slow renewal of delegation tokens."
@@ -41,8 +41,8 @@ def why_waiting(history: History, life: Life, since: Transition, until: datetime
     return Reason(UNKNOWN, "of something that is not in these logs", _ASK, (since,))
 
 
-def told_reason(history: History) -> Reason | None:
-    """The scheduler's own words, which only a DEBUG log or a client's output has."""
+def stated_wait(history: History) -> Reason | None:
+    """Return the scheduler's own reason for a wait, from a DEBUG log or a client's output."""
     ids = [history.id, *history.ids("appattempt_")]
     said = [detail for id in ids for detail in history.diagnosed(id, Kind.HELD)]
     return recognised(WAITS, sorted(said, key=lambda detail: detail.line)[-1:])
@@ -57,7 +57,7 @@ def _starting(history: History, since: Transition) -> Reason:
             advice = "Look for large files, or a slow file system, in that NodeManager's log."
             because = "its AM container was still fetching its files"
             return Reason("localisation", because, advice, (since, life.steps[-1]))
-    return plainly(UNREGISTERED, since)
+    return of_rule(UNREGISTERED, since)
 
 
 def _unscheduled(history: History, life: Life, since: Transition, until: datetime | None) -> Reason:
@@ -65,7 +65,7 @@ def _unscheduled(history: History, life: Life, since: Transition, until: datetim
     usable = list(islice((s for s in _nodes_at(uptime, until) if s.target == "RUNNING"), 3))
     if uptime.start and not usable:
         return _no_node(history, uptime, list({s.id: s for s in _nodes_at(uptime, until)}.values()))
-    if reason := told_reason(history) or _not_activated(history, life, since, until):
+    if reason := stated_wait(history) or _not_activated(history, life, since, until):
         return reason
     sizes = [history.of_node(step.id).detail(step.id, Kind.REGISTERED) for step in usable]
     offers = dict.fromkeys(f"<{size.get('capability')}>" for size in sizes if size)
@@ -76,25 +76,24 @@ def _unscheduled(history: History, life: Life, since: Transition, until: datetim
 
 
 def _no_node(history: History, uptime: Uptime, nodes: list[Transition]) -> Reason:
-    reason = plainly(NO_NODE)
+    reason = of_rule(NO_NODE)
     unusable = [step for step in nodes if step.target not in ("NEW", "DECOMMISSIONING")]
     if not unusable:
         none = "all were being decommissioned" if nodes else "no NodeManager had registered"
         return reason.within("", f": {none}").shown_by(uptime.start, *nodes[:1])
     last = max(unusable, key=lambda step: step.line)
     others = f" (one of {len(nodes)})" if len(nodes) > 1 else ""
-    root = leaving(history.of_node(last.id), last).within(f"{last.id}{others} ")
+    root = why_left(history.of_node(last.id), last).within(f"{last.id}{others} ")
     return reason.due_to(root, ". Node ")._replace(kind=reason.kind)
 
 
 def _not_activated(
     history: History, life: Life, since: Transition, until: datetime | None
 ) -> Reason | None:
-    """The Capacity Scheduler logs each activation, and holds back for want of AM room or nodes."""
+    """Return why the CapacityScheduler, which logs each activation, had not activated it."""
     accepted = history.detail(history.id, Kind.ACCEPTED)
-    pending = next(
-        (d for d in history.details(history.id, Kind.PENDING) if d.get("count") != "0"), None
-    )
+    added = history.details(history.id, Kind.PENDING)
+    pending = next((each for each in added if each.get("count") != "0"), None)
     if not (pending or (accepted and not accepted.get("fair"))):
         return None
     for activated in history.details(history.id, Kind.ACTIVATED):
@@ -103,15 +102,14 @@ def _not_activated(
         if current and not (time and until and time > until):
             return None
     if pending and pending.get("active") == "0":  # the limit always lets one application run
-        return plainly(NO_NODE, pending).within("", ", to judge by its idle queue")
+        return of_rule(NO_NODE, pending).within("", ", to judge by its idle queue")
     refusals = [notice for notice in notices(life, Kind.AM_LIMIT) if coincide(notice, since)]
-    return plainly(AM_LIMIT, pending or accepted, *refusals[:1]).within(
-        "", ", so it was never activated"
-    )
+    reason = of_rule(AM_LIMIT, pending or accepted, *refusals[:1])
+    return reason.within("", ", so it was never activated")
 
 
 def _nodes_at(uptime: Uptime, time: datetime | None) -> Iterator[Transition]:
-    """The step that each life of a node had last taken by then."""
+    """Yield the step that each life of a node had last taken by then."""
     for life in uptime.nodes:
         taken = (step for step in reversed(life.steps) if time is None or time_of(step) <= time)
         yield from islice(taken, 1)

@@ -8,7 +8,7 @@ from contextlib import suppress
 
 from yarnsm.errors import YarnsmError
 from yarnsm.replay._check.readings import ANY_MACHINE, Readings
-from yarnsm.replay._ids import APP, ATTEMPT, CONTAINER
+from yarnsm.replay._ids import APP, ATTEMPT, CONTAINER, machines_for
 from yarnsm.replay._options import Options
 from yarnsm.replay._parse.bare.dates import DateReader
 from yarnsm.replay._parse.bare.rows import BadRow, BareRow, RowReader
@@ -16,11 +16,7 @@ from yarnsm.replay._parse.batch import Outline
 from yarnsm.replay._records import EventLogStart, Record, Remark
 from yarnsm.replay._sources import Pipe, RefusedFileError, Source, UnreadableError
 
-_YARN_IDS = {
-    re.compile(APP): ("app", "nm-app"),
-    re.compile(ATTEMPT): ("attempt",),
-    re.compile(CONTAINER): ("container", "nm-container"),
-}
+_YARN_ID = re.compile(f"{APP}|{ATTEMPT}|{CONTAINER}")
 
 
 def read_bare_log(
@@ -90,7 +86,7 @@ def _enter(
 
 
 def _own_names(options: Options) -> set[str]:
-    """A user's state may be called "none", which elsewhere means an empty cell."""
+    """Return the user's states and events, of which one such as "none" is no empty cell."""
     tables = [options.charts[machine].table for machine in options.own_machines]
     return {name.lower() for table in tables for name in (*table.states, *table.events)}
 
@@ -104,8 +100,8 @@ def _machines(row: BareRow, options: Options) -> tuple[str, ...]:
                 raise
     if options.machine is not None:
         return (options.machine,)
-    by_id = (found for id, found in _YARN_IDS.items() if id.fullmatch(row.id))
-    return options.own_machines or next(by_id, ANY_MACHINE)
+    by_id = machines_for(row.id) if _YARN_ID.fullmatch(row.id) else ANY_MACHINE
+    return options.own_machines or by_id
 
 
 def _announce(readings: Readings, source: Source, options: Options) -> None:

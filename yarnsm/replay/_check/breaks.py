@@ -7,7 +7,7 @@ from enum import Enum, auto
 from yarnsm.replay._check.lives import Life
 from yarnsm.replay._check.walk import States, jump
 from yarnsm.replay._records import Transition
-from yarnsm.replay._rules import Rules, Violation
+from yarnsm.replay._rules import Objection, Rules
 from yarnsm.replay._times import is_before
 
 _RESERVED = "container", "RESERVED"
@@ -21,7 +21,7 @@ class Break(Enum):
     """The line has been read before."""
 
 
-def explain_break(life: Life, step: Transition, rules: Rules) -> Break | Violation:
+def explain_break(life: Life, step: Transition, rules: Rules) -> Break | Objection:
     """Say why a step starts elsewhere than the last one ended."""
     first, last = life.steps[0], life.steps[-1]
     begins = step.source == rules.table.initial
@@ -55,7 +55,7 @@ def begins_again(last: States, row: Transition, target: States, rules: Rules) ->
     return bool(target & (beginnings | {table.initial}) if target else beginnings)
 
 
-def mismatch(life: Life, attempt: Life | None, row: Transition) -> Violation | None:
+def mismatch(life: Life, attempt: Life | None, row: Transition) -> Objection | None:
     """Say how an application's newest step contradicts its latest attempt, if it does."""
     if life.state not in ("RUNNING", "FINISHED"):
         return None
@@ -70,7 +70,7 @@ def mismatch(life: Life, attempt: Life | None, row: Transition) -> Violation | N
         shown = any(not is_before(step.stamp, stamp) for stamp in since)
         complete = shown and step.id.startswith("application_")
         if complete and (first.target, step.target) == ("NEW_SAVING", "RUNNING"):
-            return Violation(
+            return Objection(
                 "attempt-mismatch", "it is RUNNING, but these logs show no attempt of it"
             )
         return None
@@ -83,19 +83,19 @@ def mismatch(life: Life, attempt: Life | None, row: Transition) -> Violation | N
         problem = "it is FINISHED, though its last attempt did not finish"
     else:
         return None
-    return Violation("attempt-mismatch", f"{problem}: {last.id} is {state} (line {last.line})")
+    return Objection("attempt-mismatch", f"{problem}: {last.id} is {state} (line {last.line})")
 
 
-def _violation(life: Life, step: Transition, rules: Rules) -> Violation:
+def _violation(life: Life, step: Transition, rules: Rules) -> Objection:
     last = life.steps[-1]
     place = f"line {last.line}" if last.file == step.file else f"{last.file}:{last.line}"
     what = f"it leaves {step.source}, but was last in {last.target} ({place})"
     if (found := jump(rules, life.states, rules.meant(step.source), what)).kind == "gap":
         return found
     if step.machine == "node":
-        return Violation("gap", f"{what}; it must have registered again")
+        return Objection("gap", f"{what}; it must have registered again")
     if not (life.uptime.shows_starts or rules.start) and _may_follow_restart(last, step, rules):
-        return Violation("gap", f"{what}; a restart that this log doesn't show would explain it")
+        return Objection("gap", f"{what}; a restart that this log doesn't show would explain it")
     if is_before(step.stamp, last.stamp):
         return found.then("; this line has the earlier time, so the lines may be out of order")
     return found
@@ -106,7 +106,7 @@ def _recovers(step: Transition, rules: Rules) -> bool:
 
 
 def _node_reports_it(step: Transition, rules: Rules) -> bool:
-    """A node that comes back brings its containers, though the RM has given them up."""
+    """Return whether the step recovers a container, as when a lost node comes back with it."""
     return step.machine == "container" and _recovers(step, rules)
 
 

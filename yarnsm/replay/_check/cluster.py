@@ -14,7 +14,7 @@ from typing import Any
 from attrs import define, evolve, field
 
 from yarnsm.replay._check.daemons import Daemons
-from yarnsm.replay._check.findings import Findings
+from yarnsm.replay._check.findings import Findings, finding
 from yarnsm.replay._check.invalid_events import InvalidEvents
 from yarnsm.replay._check.lives import Span, Uptime
 from yarnsm.replay._check.tracker import Tracker
@@ -36,7 +36,6 @@ from yarnsm.replay._records import (
 from yarnsm.replay._rules import Rules
 from yarnsm.replay._sources import UnreadableError
 from yarnsm.replay._times import is_before
-from yarnsm.replay.result import Finding
 
 _MOST_UNNAMED = 20
 
@@ -74,7 +73,7 @@ class LogFile:
         self.labels[uptime.rules(machine).label] = None
 
 
-class Cluster:
+class ClusterLog:
     """`openings` gives, for the content of a record, the logs that begin with it."""
 
     def __init__(self, options: Options, openings: Mapping[Hashable, list[str]]) -> None:
@@ -144,7 +143,7 @@ class Cluster:
         file.mark(0, daemons)
 
     def _continued(self, file: LogFile, outline: Outline) -> Iterator[Daemons]:
-        """Names mislead, but a file may carry on another's entities, or restart its daemon."""
+        """Yield the daemons that may have written this file, by its name, entities or host."""
         if original := self._writers.get(("file", file.original)):
             yield original
         records = outline.records()
@@ -171,7 +170,8 @@ class Cluster:
                 daemons.start_event_log(record, self._engines)
                 file.mark(record.line, daemons)
             elif kind is Remark:
-                self.findings.add(_finding(record))
+                found = finding(record.kind, record, record.message, record.id)
+                self.findings.add(evolve(found, severity=record.severity or found.severity))
             elif machine := self.invalid_events.add(record, span := file.span_at(record.line)):
                 file.note_rules(span.uptime_of(machine), machine)
 
@@ -182,9 +182,7 @@ class Cluster:
         if daemons.has_seen(start, host) and known:
             if start.line < file.repeats_from and file.labels:  # else it overlaps another file
                 message = "from here the file repeats its earlier lines, which count once"
-                self.findings.add(
-                    Finding(kind="repeated-line", file=start.file, line=start.line, message=message)
-                )
+                self.findings.add(finding("repeated-line", start, message))
             file.repeats_from = min(file.repeats_from, start.line)
         else:
             daemons.restart(start)
@@ -205,15 +203,9 @@ class Cluster:
 
 
 def _registers_anew(record: EntityRecord, tracker: Tracker) -> bool:
-    """A node registers again at every restart, as a rule in the same words."""
+    """Return whether a node's registration differs from its last, which it repeats as a rule."""
     earlier = (each for each in reversed(tracker.details) if each.kind == Kind.REGISTERED)
     return (last := next(earlier, None)) is None or last[3:] != record[3:]
-
-
-def _finding(remark: Remark) -> Finding:
-    line, file, _, kind, message, id, severity = remark
-    found = Finding(kind=kind, id=id, file=file, line=line, message=message)
-    return evolve(found, severity=severity or found.severity)
 
 
 def _identity(records: list[Any]) -> tuple[str, str, str] | None:

@@ -4,17 +4,17 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Iterator
-from heapq import nsmallest
 from operator import attrgetter
 
 from attrs import define, evolve, field
 
+from yarnsm.replay._records import Record
+from yarnsm.replay._times import parse_time
 from yarnsm.replay.result import Finding
 
 MOST_ALIKE = 20
 
 _COUNTED = ("unread-line", "unread-row", "repeated-line")
-_by_line = attrgetter("line")
 
 
 @define
@@ -40,17 +40,21 @@ class Findings:
         """Yield all but the counts of further lines, which are known only at the end."""
         yield from self.listed
         for findings in self._unchecked.values():
-            yield from nsmallest(MOST_ALIKE, findings, _by_line)
+            yield from findings[:MOST_ALIKE]
 
     def __iter__(self) -> Iterator[Finding]:
         yield from self.first()
         for key, findings in self._unchecked.items():
-            first = nsmallest(MOST_ALIKE + 1, findings, _by_line)
             more = f"{self._counts[key] - MOST_ALIKE:,} more such lines, from this one on,"
-            for finding in first[MOST_ALIKE:]:
-                yield evolve(finding, id=None, message=f"{more} were not checked")
+            for each in findings[MOST_ALIKE:]:
+                yield evolve(each, id=None, message=f"{more} were not checked")
 
     def _keep(self, key: tuple[str, str], findings: list[Finding]) -> None:
-        self._unchecked.setdefault(key, []).extend(findings)
-        if len(self._unchecked[key]) > 10 * MOST_ALIKE:
-            self._unchecked[key] = nsmallest(MOST_ALIKE + 1, self._unchecked[key], _by_line)
+        both = sorted(self._unchecked.get(key, []) + findings, key=attrgetter("line"))
+        self._unchecked[key] = both[: MOST_ALIKE + 1]
+
+
+def finding(kind: str, record: Record, message: str, id: str | None = None) -> Finding:
+    """Return a finding with a record's place and time."""
+    line, file, time = record.line, record.file, parse_time(record.stamp)
+    return Finding(kind=kind, id=id, file=file, line=line, message=message, time=time)

@@ -5,12 +5,12 @@ from __future__ import annotations
 from collections.abc import Hashable
 
 from yarnsm.releases import MACHINES
+from yarnsm.releases._races import known_race
+from yarnsm.replay._check.findings import finding
 from yarnsm.replay._check.lives import Span
-from yarnsm.replay._check.races import known_race
-from yarnsm.replay._ids import owner_of
+from yarnsm.replay._ids import machines_for, owner_of
 from yarnsm.replay._records import InvalidEventLine
 from yarnsm.replay._rules import release_rules
-from yarnsm.replay._times import parse_time
 from yarnsm.replay.result import Finding
 
 _LONGEST_TRACE = 100
@@ -24,13 +24,6 @@ _LOGGERS = {
     # Until 2.8 the NodeManager's machines logged under the names of their interfaces.
     "Container": "nm-container",
     "Application": "nm-app",
-}
-_ID_PREFIXES = {
-    "app": "application_",
-    "attempt": "appattempt_",
-    "container": "container_",
-    "nm-container": "container_",
-    "nm-app": "application_",
 }
 
 
@@ -76,7 +69,7 @@ class InvalidEvents:
             message = f"{owner} refused {what}, but is not known as one of the six machines"
             return Finding(kind="unread-line", file=file, line=line, message=message)
         id = record.id
-        if id and record.machine is None and not id.startswith(_ID_PREFIXES.get(machines[0], " ")):
+        if id and record.machine is None and machines[0] not in machines_for(id):
             id = None
         message = f"{id or 'unnamed ' + ' or '.join(machines)}: Hadoop refused {what}"
         if (uptime := span.uptime_of(machines[0])).is_engine:
@@ -90,10 +83,7 @@ class InvalidEvents:
                 message += f"; {lead}"
         if len(machines) == 1:
             self.whole[file, line] = record._replace(machine=machines[0], id=id)
-        time = parse_time(record.stamp)
-        return Finding(
-            kind="invalid-event", id=id, file=file, line=line, message=message, time=time
-        )
+        return finding("invalid-event", record, message, id)
 
 
 def _continues(record: InvalidEventLine, part: InvalidEventLine) -> bool:
@@ -107,7 +97,7 @@ def _continues(record: InvalidEventLine, part: InvalidEventLine) -> bool:
 
 
 def _machines(record: InvalidEventLine) -> list[str]:
-    """Those that may have written it. MapReduce and the localiser use the same words."""
+    """Return the machines that may have written it. MapReduce uses the same words."""
     if record.machine:
         return [record.machine]
     if record.logger:

@@ -141,7 +141,7 @@ class Readings:
 
 @lru_cache(4096)
 def _key(text: str) -> str:
-    """RMAppState.NEW_SAVING, NewSaving and "new saving" are one name."""
+    """Return one key for RMAppState.NEW_SAVING, NewSaving and "new saving"."""
     return squash(text.rpartition(".")[2] or text)
 
 

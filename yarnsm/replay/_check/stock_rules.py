@@ -73,6 +73,6 @@ class StockRules(Rules):
         return {event for event, found in outcomes if (target in found if target else found)}
 
     def _meanings(self, word: str) -> Collection[str]:
-        """Exactly as spelt; else whatever the case and punctuation; else as `Stage.NEW`."""
+        """Return the states that a word names: exactly, else loosely, else as `Stage.NEW`."""
         loosely = (self._loosely.get(squash(text)) for text in (word, word.rpartition(".")[2]))
         return self._chart.spellings.get(word) or set(next(filter(None, loosely), ()))

@@ -7,13 +7,14 @@ from collections.abc import Callable, Hashable, Iterable
 
 from yarnsm import releases
 from yarnsm.replay._check.breaks import Break, begins_again, explain_break, mismatch
+from yarnsm.replay._check.findings import finding
 from yarnsm.replay._check.lives import NODE_MANAGERS_MACHINES, Life, Span, Uptime
-from yarnsm.replay._check.walk import UNKNOWN, Move, walk
+from yarnsm.replay._check.walk import UNKNOWN, Change, walk
 from yarnsm.replay._ids import owner_of
 from yarnsm.replay._parse.batch import EntityRecord
 from yarnsm.replay._records import Detail, Transition
-from yarnsm.replay._rules import Rules, Violation, either, release_rules
-from yarnsm.replay._times import is_before, parse_time
+from yarnsm.replay._rules import Objection, Rules, either, release_rules
+from yarnsm.replay._times import is_before
 from yarnsm.replay.result import Finding
 
 SpanAt = Callable[[str, int], Span]
@@ -95,19 +96,21 @@ class Tracker:
         return life
 
     def _move(
-        self, row: Transition, life: Life | None, uptime: Uptime, rules: Rules, move: Move
-    ) -> Move:
+        self, row: Transition, life: Life | None, uptime: Uptime, rules: Rules, move: Change
+    ) -> Change:
         """Report what is wrong with a move, unless the log's own release excuses it."""
         arc = row.source, row.event, row.target
         if not uptime.is_event_log and arc not in rules.moves:  # a daemon logs only real moves
-            move = Move(move.before, UNKNOWN, rules.violation([row.source], row.event, row.target))
+            move = Change(
+                move.before, UNKNOWN, rules.violation([row.source], row.event, row.target)
+            )
         if (violation := move.violation) is None:
             return move
         of_release = uptime.version and row.machine not in uptime.tables
         if of_release and arc in release_rules(row.machine, None).moves:
             # A vendor's build may log an event that Apache's took up only later.
             if uptime.version not in releases.releases() and row.target in rules.targets(arc[:1]):
-                return Move(move.before, rules.meant(row.target))
+                return Change(move.before, rules.meant(row.target))
             hint = "another release allows it, so a patched build needs --hadoop any"
             violation = violation.then(f" (in {rules.label}; {hint})")
         if life is None and rules.start and not row.source:
@@ -132,11 +135,9 @@ class Tracker:
         match explain_break(life, step, rules):
             case Break.REPEAT:
                 message = "this transition, with this time, has been read before"
-                self.findings.append(
-                    Finding(kind="repeated-line", file=step.file, line=step.line, message=message)
-                )
+                self.findings.append(finding("repeated-line", step, message))
                 return Break.REPEAT
-            case Violation() as violation:
+            case Objection() as violation:
                 self._report(step, violation, uptime)
                 return None if step.source == "NEW" and not rules.start else life
         return None
@@ -166,20 +167,11 @@ class Tracker:
         if start and not is_before(step.stamp, start.stamp):
             since = f"since the {start.daemon} started"
             message = f"it leaves {step.source}, but has not been seen {since}; lines are missing"
-            self._report(step, Violation("gap", message), uptime)
+            self._report(step, Objection("gap", message), uptime)
 
-    def _report(self, step: Transition, violation: Violation, uptime: Uptime) -> None:
+    def _report(self, step: Transition, violation: Objection, uptime: Uptime) -> None:
         id = (uptime.jobs or {}).get(owner_of(step.id), step.id)
-        self.findings.append(
-            Finding(
-                kind=violation.kind,
-                id=id,
-                file=step.file,
-                line=step.line,
-                message=f"{id}: {violation.message}",
-                time=parse_time(step.stamp),
-            )
-        )
+        self.findings.append(finding(violation.kind, step, f"{id}: {violation.message}", id))
 
 
 def _content(record: EntityRecord) -> Hashable:

@@ -8,11 +8,12 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from yarnsm._text import in_words
+from yarnsm.replay._check.findings import finding
 from yarnsm.replay._check.lives import Life
 from yarnsm.replay._history.history import History
 from yarnsm.replay._records import Transition
-from yarnsm.replay._rules import app_endings
-from yarnsm.replay._times import parse_time, seconds_between
+from yarnsm.replay._rules import app_final_states
+from yarnsm.replay._times import seconds_between
 from yarnsm.replay.result import Application, Finding, Stuck
 
 GRACE = 15 * 60
@@ -25,16 +26,10 @@ _TOLD_TO_FINISH = frozenset({"FINISHING_CONTAINERS_WAIT", "APPLICATION_RESOURCES
 def cut_off(history: History) -> Iterator[Finding]:
     """Yield a finding if a restart found the application live, and no log shows it recovered."""
     start, application = history.cut_off_by, history.application
-    if start and application and application.state not in app_endings():
-        yield Finding(
-            kind="cut-off",
-            id=history.id,
-            file=start.file,
-            line=start.line,
-            message=f"{history.id} was {history.steps('app', history.id)[-1].target} when the "
-            "ResourceManager restarted, and these logs don't show it recovered",
-            time=parse_time(start.stamp),
-        )
+    if start and application and application.state not in app_final_states():
+        was = f"{history.id} was {history.steps('app', history.id)[-1].target} when the"
+        message = f"{was} ResourceManager restarted, and these logs don't show it recovered"
+        yield finding("cut-off", start, message, history.id)
 
 
 def outlived(history: History) -> Iterator[Finding]:
@@ -55,15 +50,9 @@ def outlived(history: History) -> Iterator[Finding]:
         alive = stamp if ended else life.uptime.last_heard
         if (late := _lateness(life, alive, end, history.application)) > GRACE:
             where = "its NodeManager" if machine == "nm-container" else "the ResourceManager"
-            yield Finding(
-                kind="outlived",
-                id=id,
-                file=file,
-                line=last.line,
-                message=f"{id} was still {source if ended else target} on {where} at least "
-                f"{in_words(late)} after {history.id} ended",
-                time=parse_time(stamp),
-            )
+            still = f"{id} was still {source if ended else target} on {where}"
+            message = f"{still} at least {in_words(late)} after {history.id} ended"
+            yield finding("outlived", last, message, id)
 
 
 def stuck(history: History, after: float) -> list[Stuck]:
@@ -73,7 +62,7 @@ def stuck(history: History, after: float) -> list[Stuck]:
         if (seconds := stuck_for(life)) is None or seconds <= after:
             continue
         line, file, _, machine, id, _, state, _ = life.steps[-1]
-        ended = history.application and history.application.state in app_endings()
+        ended = history.application and history.application.state in app_final_states()
         if ended and life.uptime.restart and not machine.startswith("nm-"):
             continue  # a later ResourceManager saw it through
         found.append(
@@ -105,5 +94,5 @@ def _lateness(
 
 
 def _end_of(application: Life) -> Transition | None:
-    ends = _TOLD_TO_FINISH if application.steps[-1].machine == "nm-app" else app_endings()
+    ends = _TOLD_TO_FINISH if application.steps[-1].machine == "nm-app" else app_final_states()
     return next((step for step in application.steps if step[6] in ends), None)

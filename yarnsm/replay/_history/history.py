@@ -10,13 +10,13 @@ from itertools import chain, takewhile
 from attrs import evolve
 
 from yarnsm.releases import MACHINES, public_states
-from yarnsm.replay._check.cluster import Cluster
+from yarnsm.replay._check.cluster import ClusterLog
 from yarnsm.replay._check.lives import Life, Uptime
 from yarnsm.replay._check.tracker import Tracker
 from yarnsm.replay._ids import attempt_of
 from yarnsm.replay._parse.batch import EntityRecord
 from yarnsm.replay._records import JOB, DaemonStart, Detail, Kind, Transition
-from yarnsm.replay._rules import EMPTY, app_endings, each_of
+from yarnsm.replay._rules import EMPTY, app_final_states, each_of
 from yarnsm.replay._times import is_before, parse_time, seconds_between
 from yarnsm.replay.result import Application, Finding
 
@@ -35,7 +35,7 @@ class History:
         id: str,
         lives: Mapping[tuple[str, str], list[Life]],
         details: Iterable[Detail],
-        cluster: Cluster,
+        cluster: ClusterLog,
         findings: Sequence[Finding] = (),
         new_in: Iterable[str] = (),
     ) -> None:
@@ -58,7 +58,7 @@ class History:
         """How it stands at the end, if it is an application, a job or of a user's own machine."""
 
     @classmethod
-    def of(cls, tracker: Tracker, cluster: Cluster) -> History:
+    def of(cls, tracker: Tracker, cluster: ClusterLog) -> History:
         found = tracker.findings, tracker.new_in
         return cls(tracker.owner, tracker.lives, tracker.details, cluster, *found)
 
@@ -168,19 +168,19 @@ class History:
 
     def _cut_off_by(self) -> DaemonStart | None:
         life = self.life("app", self.id)
-        if not life or not (restart := life.uptime.restart) or _shown(life) in app_endings():
+        if not life or not (restart := life.uptime.restart) or _shown(life) in app_final_states():
             return None
         return None if is_before(restart.stamp, life.steps[0].stamp) else restart
 
     def _application(self) -> Application | None:
         if self.machine and not self.is_yarns:
             return self._outside_yarn(self.machine)
-        summaries, endings = self.details(self.id, Kind.SUMMARY, Kind.ENGINE_STATE), app_endings()
+        summaries = self.details(self.id, Kind.SUMMARY, Kind.ENGINE_STATE)
         if self.is_beneath_a_job or not (summaries or self.machine == "app"):
             return None
-        told = self.fields(self.id, Kind.SUBMITTED, Kind.ACCEPTED)
+        told, final = self.fields(self.id, Kind.SUBMITTED, Kind.ACCEPTED), app_final_states()
         for summary in summaries:
-            stale = told.get("state") in endings and summary.get("state") not in endings
+            stale = told.get("state") in final and summary.get("state") not in final
             if not stale or summary.kind == Kind.SUMMARY:
                 told |= summary.fields
         state = self.public_state("app", self.id)
@@ -190,8 +190,8 @@ class History:
         for life in self.lives("app", self.id):
             if life.steps[0][5:7] == ("NEW", "NEW_SAVING"):
                 began = life.steps[0].stamp
-            for step in life.steps if state in endings and not ended else ():
-                if life.rules.public.get(step.target) in endings and step.event != "RECOVER":
+            for step in life.steps if state in final and not ended else ():
+                if life.rules.public.get(step.target) in final and step.event != "RECOVER":
                     ended = ended or step.stamp
         status = told.get("finalStatus") if told.get("finalStatus") in _FINAL_STATUSES else None
         names = told.get("user") or None, told.get("queue") or None, told.get("name") or None
@@ -212,10 +212,8 @@ class History:
 
 def nearest(records: Iterable[Detail], step: Transition, within: float = AT_ONCE) -> Detail | None:
     """Return the line that was written closest to a step, if one was at about that time."""
-    record = min(
-        records, key=lambda r: (r.file != step.file, abs(r.line - step.line)), default=None
-    )
-    return record if record and coincide(record, step, within) else None
+    found = min(records, key=lambda r: (r.file != step.file, abs(r.line - step.line)), default=None)
+    return found if found and coincide(found, step, within) else None
 
 
 def coincide(record: Detail | Transition, step: Transition, within: float = AT_ONCE) -> bool:
@@ -234,7 +232,7 @@ def time_of(step: Transition) -> datetime:
 
 
 def _shown(life: Life) -> str | None:
-    """A saving state shows the one before it, and a bare log's row may leave several possible."""
+    """Return a life's public state, if only one fits. A saving state shows the one before."""
     public, shown = life.rules.public, set[str]()
     in_a_view = life.rules.table.view != "internal"
     if not in_a_view and (state := public.get(life.steps[-1].target)):
@@ -250,26 +248,26 @@ def _shown(life: Life) -> str | None:
 
 
 def _in_order(lives: list[Life]) -> list[Life]:
-    """By time, since the two logs of an HA pair may take turns; but the truest last."""
-    truest = lives[0]
+    """Return an entity's lives by time, but with the one that tells its state last."""
+    current = lives[0]
     for life in lives[1:]:
-        truest = truest if _outranks(truest, life) else life
-    return [*sorted((life for life in lives if life is not truest), key=_seniority), truest]
+        current = current if _supersedes(current, life) else life
+    return [*sorted((life for life in lives if life is not current), key=_life_order), current]
 
 
-def _outranks(life: Life, later_read: Life) -> bool:
-    """Two hosts' clocks may differ, so an ending or a recovery counts for more than a time."""
+def _supersedes(life: Life, later_read: Life) -> bool:
+    """Return whether a life supersedes another. Clocks differ, so an end beats a time."""
     last, other = life.steps[-1], later_read.steps[-1]
     ended, ends = (last.machine != "node" and each.ended for each in (life, later_read))
     if last.file != other.file:
-        ranks = (ended, _seniority(life)[0]), (ends, _seniority(later_read)[0])
+        ranks = (ended, _life_order(life)[0]), (ends, _life_order(later_read)[0])
         if ranks[0] != ranks[1] and not (ended and ends):
             return ranks[0] > ranks[1]
     return is_before(other.stamp, last.stamp) and (ended or not ends)
 
 
-def _seniority(life: Life) -> tuple[bool, datetime]:
-    """Whatever the clocks say, an application is submitted before it is recovered."""
+def _life_order(life: Life) -> tuple[bool, datetime]:
+    """Return a key that puts a submission before a recovery, whatever the clocks say."""
     first = life.steps[0]
     recovered = (first.machine, first.source) == ("app", "NEW") and first.target != "NEW_SAVING"
     return recovered, time_of(first)

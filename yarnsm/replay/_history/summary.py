@@ -72,11 +72,10 @@ class Summary:
 
     def moves(self, machine: str) -> Counter[tuple[str, str]]:
         """Count one machine's moves, whatever their events."""
-        counts: Counter[tuple[str, str]] = Counter()
+        counts = Counter[tuple[str, str]]()
         for (name, source, _, target), count in self.arcs.items():
-            if name == machine:
-                counts[source, target] += count
-        return counts
+            counts[source, target] += count if name == machine else 0
+        return +counts
 
     def listed(self) -> tuple[Application, ...]:
         """Return the applications in the order in which the logs first show them."""

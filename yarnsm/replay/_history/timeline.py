@@ -45,7 +45,7 @@ def timeline(history: History, lives: Iterable[Life]) -> tuple[Step, ...]:
 
 
 def clock_errors(steps: Iterable[Step]) -> dict[str, timedelta]:
-    """How far each NodeManager's clock must at least be ahead of the ResourceManager's.
+    """Return by how much, at least, each NodeManager's clock leads the ResourceManager's.
 
     A container starts on its node after it is acquired, and before it is known to be running.
     """
@@ -92,7 +92,7 @@ def _is_of(machine: str, event: Detail) -> bool:
 
 
 def _with_events(steps: list[Step], events: list[Detail]) -> Iterator[Step]:
-    """An event is logged before it is handled, so one with no step after it changed nothing."""
+    """Yield the steps with their DEBUG events, and a step for each event that changed nothing."""
     lines: list[Step | Detail] = [*steps, *events]
     lines.sort(key=lambda entry: entry.line)
     state, event = steps[0].source, None

@@ -9,7 +9,7 @@ from os import sep
 
 from yarnsm._text import in_words
 from yarnsm.replay._ids import attempt_of, owner_of
-from yarnsm.replay._output.text import Line, counted, finding_line, passed_over
+from yarnsm.replay._output.text import TextLine, counted, finding_line, passed_over
 from yarnsm.replay._printable import printable
 from yarnsm.replay.result import Cause, Explanation, Step
 
@@ -18,56 +18,50 @@ _MOST_NOTES = 10
 _BAD_STATES = ("FAIL", "KILLED", "LOST", "UNHEALTHY", "EXPIRED")
 
 
-def explanation_text(explanation: Explanation, *, everything: bool = False) -> Iterator[Line]:
+def explanation_text(explanation: Explanation, *, everything: bool = False) -> Iterator[TextLine]:
     for line in _sections(explanation, everything):
         yield line._replace(text=printable(line.text))
 
 
-def _sections(explanation: Explanation, everything: bool) -> Iterator[Line]:
+def _sections(explanation: Explanation, everything: bool) -> Iterator[TextLine]:
     state, status = explanation.state, explanation.final_status
     outcome = f"{state} ({status})" if state == "FINISHED" and status else state
-    yield Line(f"{explanation.id}: {outcome or 'its state is not in these logs'}", "heading")
+    yield TextLine(f"{explanation.id}: {outcome or 'its state is not in these logs'}", "heading")
     if cause := explanation.cause:
-        yield from (Line(""), Line(cause.summary, prose=True))
+        yield from (TextLine(""), TextLine(cause.summary, prose=True))
         yield from _section("Evidence", _evidence(cause, "  "))
-        yield from _section("Next", [Line(f"  {cause.advice}", prose=True)])
+        yield from _section("Next", [TextLine(f"  {cause.advice}", prose=True)])
     else:
-        yield from (Line(""), Line("These logs show no failure."))
+        yield from (TextLine(""), TextLine("These logs show no failure."))
     yield from _section("Also", _notes(explanation.notes, everything))
-    yield from _section("Findings", [_indented(finding_line(f)) for f in explanation.findings])
+    findings = map(finding_line, explanation.findings)
+    yield from _section("Findings", [line._replace(text=f"  {line.text}") for line in findings])
     yield from _section("Timeline", list(_timeline(explanation, everything)))
-    yield from _section(
-        "Passed over", [Line(f"  {text}") for text in passed_over(explanation.inputs)]
-    )
+    skipped = [TextLine(f"  {text}") for text in passed_over(explanation.inputs)]
+    yield from _section("Passed over", skipped)
 
 
-def _section(title: str, lines: Sequence[Line]) -> Iterator[Line]:
+def _section(title: str, lines: Sequence[TextLine]) -> Iterator[TextLine]:
     if lines:
-        yield from (Line(""), Line(title, "heading"), *lines)
+        yield from (TextLine(""), TextLine(title, "heading"), *lines)
 
 
-def _indented(line: Line) -> Line:
-    return line._replace(text=f"  {line.text}")
+def _evidence(cause: Cause, indent: str) -> list[TextLine]:
+    return [TextLine(f"{indent}{line.file}:{line.line}: {line.text}") for line in cause.evidence]
 
 
-def _evidence(cause: Cause, indent: str) -> list[Line]:
-    return [Line(f"{indent}{line.file}:{line.line}: {line.text}") for line in cause.evidence]
-
-
-def _notes(notes: Sequence[Cause], everything: bool) -> list[Line]:
+def _notes(notes: Sequence[Cause], everything: bool) -> list[TextLine]:
     shown = notes if everything else notes[:_MOST_NOTES]
     lines = []
     for note in shown:
-        lines += [
-            Line(f"  {note.summary} {note.advice}".rstrip(), prose=True),
-            *_evidence(note, "    "),
-        ]
+        lines.append(TextLine(f"  {note.summary} {note.advice}".rstrip(), prose=True))
+        lines += _evidence(note, "    ")
     if more := len(notes) - len(shown):
-        lines.append(Line(f"  ... and {counted(more, 'more note')}; see --all"))
+        lines.append(TextLine(f"  ... and {counted(more, 'more note')}; see --all"))
     return lines
 
 
-def _timeline(explanation: Explanation, everything: bool) -> Iterator[Line]:
+def _timeline(explanation: Explanation, everything: bool) -> Iterator[TextLine]:
     steps = explanation.timeline if everything else _chosen(explanation)
     folders = {step.file.rpartition(sep)[0] + sep for step in steps}
     folder = folders.pop() if len(folders) == 1 else ""
@@ -77,20 +71,20 @@ def _timeline(explanation: Explanation, everything: bool) -> Iterator[Line]:
     day = None
     for run, row in zip(runs, rows, strict=True):
         if (time := run[0].time) and time.date() != day:
-            yield Line(f"  {(day := time.date())}")
+            yield TextLine(f"  {(day := time.date())}")
         cells = (
             cell.rjust(width) if column == 3 else cell.ljust(width)
             for column, (cell, width) in enumerate(zip(row, widths, strict=True))
             if width
         )
         bad = any(word in row[2] for word in _BAD_STATES)
-        yield Line(f"  {'  '.join(cells).rstrip()}", "warning" if bad else None)
+        yield TextLine(f"  {'  '.join(cells).rstrip()}", "warning" if bad else None)
     if left_out := len(explanation.timeline) - len(steps):
-        yield Line(f"  ... and {counted(left_out, 'more step')} of its containers; see --all")
+        yield TextLine(f"  ... and {counted(left_out, 'more step')} of its containers; see --all")
 
 
 def _chosen(explanation: Explanation) -> Sequence[Step]:
-    """All steps if they are few; else not those of containers that no cause speaks of."""
+    """Return the steps to show. Of many, those of containers that no cause names are left out."""
     steps = explanation.timeline
     if len(steps) <= _MOST_STEPS:
         return steps
@@ -108,7 +102,7 @@ def _chosen(explanation: Explanation) -> Sequence[Step]:
 
 
 def _alike(step: Step) -> object:
-    """Heartbeats in a DEBUG log come by the thousand, so a run of them takes one row."""
+    """Return a key under which repeated events that change nothing share one row."""
     return (step.id, step.event, step.target) if step.source == step.target else step
 
 
@@ -125,7 +119,7 @@ def _row(step: Step, times: int, whole: str, folder: str) -> tuple[str, ...]:
 
 
 def _label(step: Step, whole: str) -> str:
-    """Such as `attempt 2`, or `nm-container 2.7` for the seventh container of that attempt."""
+    """Return a short name, such as `attempt 2`, or `container 2.7` for its seventh container."""
     if step.id == whole or owner_of(step.id) == step.id:
         return step.machine
     numbers = [attempt_of(step.id) or "", step.id] if step.machine != "attempt" else [step.id]

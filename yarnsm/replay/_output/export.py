@@ -37,7 +37,7 @@ def row_of(step: Transition) -> tuple[str | int | None, ...]:
 
 
 def _cell(value: str | int | None) -> str | int | None:
-    """Text that a spreadsheet would run as a formula is marked as text, in its own way."""
+    """Return a value for CSV, with a quote before what a spreadsheet would run as a formula."""
     if not isinstance(value, str):
         return value
     text = value if value.isprintable() else printable(value)

@@ -29,7 +29,7 @@ class Moves(NamedTuple):
 
 
 def releases_used(result: Result) -> list[str]:
-    """The releases whose tables the logs were checked against."""
+    """Return the releases whose tables the logs were checked against."""
     labels = {label.partition(",")[0] for entry in result.inputs for label in entry.checked_against}
     return [release for release in releases() if describe_release(release) in labels]
 
@@ -37,7 +37,7 @@ def releases_used(result: Result) -> list[str]:
 def read_moves(
     paths: Sequence[str], machine: str, id: str | None, charts: Iterable[AnyChart]
 ) -> Moves:
-    """All of a machine's moves; or those of one entity, or of the entities that belong to it."""
+    """Return all of a machine's moves, or those of one entity and of its parts."""
     options = Options(charts=charts)
     machine = options.machine_named(machine)
     try:
@@ -57,11 +57,8 @@ def read_moves(
     if not (counts := counts if id is None else Counter(step[5:7] for step in steps)):
         of = "" if id is None else f" of {printable(id)}"
         others = ", ".join(name for name, count in result.transitions.items() if count)
-        hint = (
-            f"; they have those of {others}"
-            if others and not result.transitions.get(machine)
-            else ""
-        )
+        wrong_machine = others and not result.transitions.get(machine)
+        hint = f"; they have those of {others}" if wrong_machine else ""
         raise YarnsmError(f"these logs have no {machine} transition{of}{hint}")
     damage = [finding for finding in result.findings if finding.kind == "damaged-file"]
     return Moves(counts, len({step.id for step in steps}) == 1, releases_used(result), damage)
@@ -71,5 +68,5 @@ def _read(
     paths: Sequence[str], machine: str, id: str | None, options: Options
 ) -> tuple[Result, Counter[Move], list[Life]]:
     with read_logs(paths, options) as logs:
-        lives = [] if id is None else list(logs.history(id).all_lives)
+        lives = [] if id is None else logs.history(id).all_lives
         return logs.result(), logs.summary.moves(machine), lives

@@ -17,6 +17,7 @@ from yarnsm.replay.result import Application, Explanation, Failures, Finding, In
 
 MOST_FINDINGS = 100
 _MOST_SKIPPED = _MOST_STUCK = 10
+_USUAL = Options()
 _NOUNS = {"application": "application", "container": "container"}
 _STAGES = {
     "accepted": "submitted to accepted",
@@ -28,7 +29,7 @@ _STAGES = {
 }
 
 
-class Line(NamedTuple):
+class TextLine(NamedTuple):
     text: str
     style: str | None = None
     """A severity, or "heading"."""
@@ -49,13 +50,14 @@ def _plain(value: Any) -> object:
 def as_text(
     result: Result,
     shown: Collection[tuple[str, int]] = (),
-    options: Options | None = None,
+    options: Options = _USUAL,
     noun: str = "application",
-) -> Iterator[Line]:
-    """A summary, then the findings, bar those at the files and lines already `shown`."""
+) -> Iterator[TextLine]:
+    """Yield a summary, then the findings other than those at the lines already `shown`."""
     findings = [finding for finding in result.findings if (finding.file, finding.line) not in shown]
-    options = options or Options()
-    yield from (Line(printable(text)) for text in _summary(result, bool(options.selection), noun))
+    yield from (
+        TextLine(printable(text)) for text in _summary(result, bool(options.selection), noun)
+    )
     for section in (
         _failures(result.failures, noun),
         _stuck(result, options.stuck_after),
@@ -63,11 +65,11 @@ def as_text(
         _findings(findings),
     ):
         if lines := [line._replace(text=printable(line.text)) for line in section]:
-            yield from (Line(""), *lines)
+            yield from (TextLine(""), *lines)
 
 
-def finding_line(finding: Finding) -> Line:
-    return Line(printable(str(finding)), finding.severity)
+def finding_line(finding: Finding) -> TextLine:
+    return TextLine(printable(str(finding)), finding.severity)
 
 
 def passed_over(inputs: Sequence[Input]) -> Iterator[str]:
@@ -95,47 +97,47 @@ def _summary(result: Result, filtered: bool, noun: str) -> Iterator[str]:
     yield from (f"  passed over   {text}" for text in passed_over(result.inputs))
 
 
-def _failures(groups: Sequence[Failures], noun: str) -> Iterator[Line]:
+def _failures(groups: Sequence[Failures], noun: str) -> Iterator[TextLine]:
     if groups:
-        yield Line("Failures by cause (for more: yarnsm explain ID PATH...)", "heading")
+        yield TextLine("Failures by cause (for more: yarnsm explain ID PATH...)", "heading")
     for group in groups:
         nouns = Counter(_NOUNS.get(id.partition("_")[0], "node") for id in group.ids)
         if noun != "application":
             nouns = Counter({noun: len(group.ids)})
         counts = ", ".join(counted(count, name) for name, count in nouns.items())
         such_as = "such as " if len(group.ids) > 1 else ""
-        yield Line(f"  {group.kind}: {counts}, {such_as}{group.ids[0]}")
-        yield Line(f"    {group.example.summary}", prose=True)
+        yield TextLine(f"  {group.kind}: {counts}, {such_as}{group.ids[0]}")
+        yield TextLine(f"    {group.example.summary}", prose=True)
 
 
-def _stuck(result: Result, after: float) -> Iterator[Line]:
+def _stuck(result: Result, after: float) -> Iterator[TextLine]:
     if result.stuck:
-        yield Line(f"Stuck for more than {in_words(after)}", "heading")
+        yield TextLine(f"Stuck for more than {in_words(after)}", "heading")
     for entry in result.stuck[:_MOST_STUCK]:
         wait = f"{entry.state} for {in_words(entry.seconds)}"
-        yield Line(f"  {entry.id}: {wait} ({entry.file}:{entry.line})")
+        yield TextLine(f"  {entry.id}: {wait} ({entry.file}:{entry.line})")
     if more := len(result.stuck[_MOST_STUCK:]):
-        yield Line(f"  ... and {more:,} more; see --json")
+        yield TextLine(f"  ... and {more:,} more; see --json")
 
 
-def _delays(result: Result) -> Iterator[Line]:
+def _delays(result: Result) -> Iterator[TextLine]:
     row = "{:<24}{:>9}{:>13}{:>13}{:>13}{:>13}".format
     if result.delays:
-        yield Line(row("Delays", "count", "p50", "p90", "p99", "max"), "heading")
+        yield TextLine(row("Delays", "count", "p50", "p90", "p99", "max"), "heading")
     for delay in result.delays:
         times = map(in_words, (delay.p50, delay.p90, delay.p99, delay.max))
-        yield Line(row(f"  {_STAGES[delay.stage]}", f"{delay.count:,}", *times))
+        yield TextLine(row(f"  {_STAGES[delay.stage]}", f"{delay.count:,}", *times))
 
 
-def _findings(findings: Sequence[Finding]) -> Iterator[Line]:
+def _findings(findings: Sequence[Finding]) -> Iterator[TextLine]:
     counts: Counter[str] = Counter()
     for finding in findings:
         counts[finding.severity] += 1
         if finding.severity == "error" or counts[finding.severity] <= MOST_FINDINGS:
             yield finding_line(finding)
     for severity, count in counts.items():
-        if severity != "error" and count > MOST_FINDINGS:
-            yield Line(f"... and {counted(count - MOST_FINDINGS, f'more {severity}')}; see --json")
+        if severity != "error" and (more := count - MOST_FINDINGS) > 0:
+            yield TextLine(f"... and {counted(more, f'more {severity}')}; see --json")
 
 
 def _outcome(application: Application) -> str:

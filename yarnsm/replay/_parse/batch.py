@@ -115,7 +115,7 @@ def unpack(parcels: Iterable[tuple[int, bytes]]) -> dict[str, list[EntityRecord]
 
 def _less_the_outline(records: Iterable[Record], outline: Outline) -> Iterator[EntityRecord]:
     """Yield the applications' records, and put the others in the outline."""
-    run = _Run(outline)
+    run = _Activities(outline)
     latest = run.latest
     for record in records:
         if type(record) is Transition:
@@ -136,7 +136,7 @@ def _less_the_outline(records: Iterable[Record], outline: Outline) -> Iterator[E
     run.end()
 
 
-class _Run:
+class _Activities:
     """The transitions since the outline's last record, which become one Activity a machine."""
 
     def __init__(self, outline: Outline) -> None:

@@ -14,12 +14,12 @@ _DECODER = json.JSONDecoder()
 
 
 def is_remark(line: str) -> bool:
-    """Whether a person, or the page that the text was copied from, added the line."""
+    """Return whether a person, or the page that the text was copied from, added the line."""
     return line.lstrip().startswith(_REMARKS)
 
 
 def json_objects(lines: Iterable[str]) -> Iterator[tuple[int, dict[str, Any] | None]]:
-    """None stands for text that is not a whole object."""
+    """Yield each object with its line, or None for text that is not a whole object."""
     held: list[str] = []
     first = indent = 0
     for number, line in enumerate(lines, start=1):

@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Iterator
+from functools import cached_property
 
-from attrs import evolve
+from attrs import define, evolve, field
 
 from yarnsm.errors import YarnsmError
-from yarnsm.replay._check.cluster import Cluster, LogFile
+from yarnsm.replay._check.cluster import ClusterLog, LogFile
 from yarnsm.replay._check.findings import Findings
 from yarnsm.replay._history.summary import Summary
 from yarnsm.replay._ids import owner_of
@@ -21,13 +23,17 @@ from yarnsm.replay.result import Finding, Input, Result
 _MOST_REASONS = 5
 
 
+@define
 class Inputs:
-    """The files of a replay: those that were passed over unread, and the logs."""
+    """The files of a replay: the logs, and those that were passed over unread."""
 
-    def __init__(self) -> None:
-        self.logs: dict[str, Log] = {}
-        self._skipped: list[Input] = []
-        self._damage: list[Finding] = []
+    logs: list[Log] = field(factory=list)
+    _skipped: list[Input] = field(factory=list)
+    _damage: list[Finding] = field(factory=list)
+
+    @cached_property
+    def _by_name(self) -> dict[str, Log]:
+        return {log.source.name: log for log in self.logs}
 
     def skip(self, file: str, reason: str) -> None:
         self._skipped.append(Input(file, skipped=reason))
@@ -39,7 +45,7 @@ class Inputs:
         self._skipped += other._skipped
         self._damage += other._damage
 
-    def add(self, outline: Outline, cluster: Cluster) -> int | None:
+    def add(self, outline: Outline, cluster: ClusterLog) -> int | None:
         """Give the cluster a chunk, and return how many lines came before it; None after damage.
 
         Raises if its file is past a limit, unless that was only found and had nothing checked.
@@ -48,16 +54,16 @@ class Inputs:
             return None
         before = cluster.add(outline)
         if outline.problem:
-            wanted = self.logs[name].source.named or bool(cluster.files[name].labels)
+            wanted = self._by_name[name].source.named or bool(cluster.files[name].labels)
             stop_if_refused(outline.problem, name, wanted=wanted)
         return before
 
-    def entries(self, cluster: Cluster, new_in: set[str]) -> list[Input]:
+    def entries(self, cluster: ClusterLog, new_in: set[str]) -> list[Input]:
         """Return each file with the tables that it was checked against, or why it was not."""
         read = (self._entry(name, file, new_in) for name, file in cluster.files.items())
         return [*self._skipped, *read]
 
-    def findings(self, cluster: Cluster) -> Iterator[Finding]:
+    def findings(self, cluster: ClusterLog) -> Iterator[Finding]:
         """Yield the findings that belong to no history."""
         yield from self._damage
         for name, file in cluster.files.items():
@@ -67,15 +73,15 @@ class Inputs:
 
     def _entry(self, name: str, file: LogFile, new_in: set[str]) -> Input:
         if file.original and name not in new_in:
-            return Input(
-                name, skipped=str(file.problem or f"all that it says is in {file.original}")
-            )
-        if file.labels or (file.has_details and not file.problem):
+            reason = f"all that it says is in {file.original}"
+        elif file.labels or (file.has_details and not file.problem):
             return Input(name, tuple(file.labels))
-        return Input(name, skipped=str(file.problem or self.logs[name].why_unchecked))
+        else:
+            reason = self._by_name[name].why_unchecked
+        return Input(name, skipped=str(file.problem or reason))
 
 
-def conclude(summary: Summary, cluster: Cluster, inputs: Inputs, options: Options) -> Result:
+def conclude(summary: Summary, cluster: ClusterLog, inputs: Inputs, options: Options) -> Result:
     """Return the result, whether or not anything could be checked."""
     applications, entries = summary.listed(), inputs.entries(cluster, summary.new_in)
     by_id = {application.id: application for application in applications}
@@ -86,21 +92,15 @@ def conclude(summary: Summary, cluster: Cluster, inputs: Inputs, options: Option
     findings = Findings([*filter(shows, inputs.findings(cluster))])
     findings.merge(evolve(cluster.findings, listed=[*filter(shows, cluster.findings.listed)]))
     findings.merge(summary.findings)
+    order = defaultdict(entries.__len__, {entry.file: index for index, entry in enumerate(entries)})
     return Result(
         transitions=summary.transitions(),
-        findings=in_order_of_lines(findings, entries),
+        findings=tuple(sorted(findings, key=lambda f: (order[f.file], f.line, f.id or ""))),
         applications=applications,
         inputs=tuple(entries),
         failures=summary.failures(),
         stuck=tuple(sorted(summary.stuck, key=lambda entry: (-entry.seconds, entry.id))),
         delays=tuple(summary.delays.results()),
-    )
-
-
-def in_order_of_lines(findings: Iterable[Finding], inputs: Sequence[Input]) -> tuple[Finding, ...]:
-    order = {entry.file: index for index, entry in enumerate(inputs)}
-    return tuple(
-        sorted(findings, key=lambda f: (order.get(f.file, len(order)), f.line, f.id or ""))
     )
 
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import OrderedDict
 from collections.abc import Callable
 
-from yarnsm.replay._check.cluster import Cluster
+from yarnsm.replay._check.cluster import ClusterLog
 from yarnsm.replay._check.tracker import Tracker
 from yarnsm.replay._history.history import History
 from yarnsm.replay._parse.batch import Batch, unpack
@@ -21,7 +21,7 @@ class LiveFindings:
     """Checks each batch as it comes, and tells the listener once for each line."""
 
     def __init__(
-        self, cluster: Cluster, selection: Selection, listener: Callable[[Finding], None]
+        self, cluster: ClusterLog, selection: Selection, listener: Callable[[Finding], None]
     ) -> None:
         self._cluster, self._selection, self._listener = cluster, selection, listener
         self._trackers: OrderedDict[str, Tracker] = OrderedDict()
@@ -42,13 +42,8 @@ class LiveFindings:
             others = (*cluster.findings.first(), *cluster.invalid_events.findings.values())
             found += [(finding, Tracker("")) for finding in others]
         for finding, tracker in sorted(found, key=lambda pair: pair[0].line):
-            if (place := (finding.file, finding.line)) not in self._told and self._shows(
-                finding, tracker
-            ):
-                self._told.add(place)
-                self._listener(finding)
-
-    def _shows(self, finding: Finding, tracker: Tracker) -> bool:
-        if not self._selection:
-            return True
-        return self._selection.shows(finding, History.of(tracker, self._cluster).application)
+            if (place := (finding.file, finding.line)) not in self._told:
+                app = History.of(tracker, cluster).application if self._selection else None
+                if self._selection.shows(finding, app):
+                    self._told.add(place)
+                    self._listener(finding)

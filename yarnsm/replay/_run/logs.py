@@ -7,7 +7,7 @@ import marshal
 import os
 from collections import defaultdict
 from collections.abc import Callable, Generator, Iterable, Iterator
-from contextlib import ExitStack, closing, contextmanager
+from contextlib import closing, contextmanager, nullcontext
 from functools import cached_property, partial
 from itertools import chain
 from tempfile import SpooledTemporaryFile
@@ -16,7 +16,7 @@ from typing import IO, TypeVar
 from yarnsm._cores import usable_cores
 from yarnsm.errors import YarnsmError
 from yarnsm.replay._causes.judging import exported, summarise
-from yarnsm.replay._check.cluster import Cluster
+from yarnsm.replay._check.cluster import ClusterLog
 from yarnsm.replay._history.history import History
 from yarnsm.replay._history.summary import Summary
 from yarnsm.replay._ids import owner_of
@@ -27,7 +27,7 @@ from yarnsm.replay._run import stages, workers
 from yarnsm.replay._run.conclusion import Inputs, conclude, require_checked
 from yarnsm.replay._run.live import LiveFindings
 from yarnsm.replay._selection import Selection
-from yarnsm.replay._sources import Pipe, Source, discover
+from yarnsm.replay._sources import Pipe, StrPath, discover
 from yarnsm.replay._sources.errors import writing_temporary_files
 from yarnsm.replay.result import Result
 
@@ -43,27 +43,31 @@ _EXPORTED_TOGETHER = 2000
 
 
 @contextmanager
-def read_logs(paths: Iterable[str | os.PathLike[str]], options: Options) -> Iterator[Logs]:
-    """Read some files and folders. Their records wait in a temporary file while this lasts."""
+def open_logs(paths: Iterable[StrPath], *, twice: bool = False) -> Iterator[Inputs]:
+    """Find the texts in some files and folders, and tell their kinds. They may be read `twice`."""
     if not (paths := list(paths)):
         raise YarnsmError("name at least one file or folder")
-    with ExitStack() as stack:
-        spool, inputs = stack.enter_context(SpooledTemporaryFile(_SPOOLED_IN_MEMORY)), Inputs()
-        with discover(paths, inputs.skip, inputs.damaged) as sources:
-            logs = Logs(sources, inputs, options, spool)
+    inputs = Inputs()
+    with discover(paths, inputs.skip, inputs.damaged, copy_pipes=twice) as sources:
+        inputs.logs = [stages.recognise(source) for source in sources]
+        yield inputs
+
+
+@contextmanager
+def read_logs(paths: Iterable[StrPath] | Inputs, options: Options) -> Iterator[Logs]:
+    """Read some files and folders. Their records wait in a temporary file while this lasts."""
+    with SpooledTemporaryFile(_SPOOLED_IN_MEMORY) as spool:
+        with nullcontext(paths) if isinstance(paths, Inputs) else open_logs(paths) as inputs:
+            logs = Logs(inputs, options, spool)
         yield logs
 
 
 class Logs:
     """Logs that have been parsed. Their applications are checked when they are asked for."""
 
-    def __init__(
-        self, sources: list[Source], inputs: Inputs, options: Options, spool: IO[bytes]
-    ) -> None:
-        self.options, self.inputs, self._spool = options, inputs, spool
+    def __init__(self, inputs: Inputs, options: Options, spool: IO[bytes]) -> None:
+        self.options, self.inputs, self._spool, logs = options, inputs, spool, inputs.logs
         self._parcels: dict[int, list[tuple[int, Stored]]] = defaultdict(list)
-        logs = [stages.recognise(source) for source in sources]
-        inputs.logs = {log.source.name: log for log in logs}
         daemon_logs = [log for log in logs if log.layout]
         if several := len(daemon_logs) > 1:
             daemon_logs = [log.opened() for log in daemon_logs]
@@ -72,10 +76,10 @@ class Logs:
         self._processes = (options.jobs or usable_cores()) if size >= _WORTH_A_POOL else 1
         partitions = min(max(size // _PARTITION, self._processes), _MOST_PARTITIONS)
         self._packer = Packer(partitions, frozenset(openings) if several else None)
-        self.cluster = Cluster(options, openings)
+        self.cluster = ClusterLog(options, openings)
         others = stages.event_log_batches([e for e in logs if not e.layout], options, self._packer)
         with closing(self._daemon_batches(daemon_logs, size)) as batches:
-            self._read(chain(others, batches), sources)
+            self._read(chain(others, batches))
 
     def map(self, function: Callable[[Iterable[History]], T]) -> Iterator[T]:
         """Yield `function` of each partition's histories, and of the nodes'. It must pickle."""
@@ -136,9 +140,9 @@ class Logs:
         for log in logs[len(files) :]:
             yield from chain.from_iterable(map(parse, stages.chunks_of(log, requested)))
 
-    def _read(self, batches: Iterable[Batch], sources: list[Source]) -> None:
+    def _read(self, batches: Iterable[Batch]) -> None:
         live, listener = None, self.options.on_finding
-        if listener and any(isinstance(source, Pipe) for source in sources):
+        if listener and any(isinstance(log.source, Pipe) for log in self.inputs.logs):
             live = LiveFindings(self.cluster, self.options.selection, listener)
         for batch in batches:
             if (before := self.inputs.add(batch.outline, self.cluster)) is None:
@@ -163,7 +167,9 @@ class Logs:
 
 
 def _of_partition(
-    function: Callable[[Iterable[History]], T], cluster: Cluster, parcels: list[tuple[int, bytes]]
+    function: Callable[[Iterable[History]], T],
+    cluster: ClusterLog,
+    parcels: list[tuple[int, bytes]],
 ) -> T:
     return function(stages.histories(parcels, cluster))
 

@@ -2,7 +2,7 @@
 
 1. `recognise` each text, and put the daemon logs `in_reading_order`.
 2. Parse them into batches: `event_log_batches`, and `parse` of each chunk. Any process can.
-3. Give the batches' outlines to one `Cluster`, in order.
+3. Give the batches' outlines to one `ClusterLog`, in order.
 4. Make the `histories` of each partition, and summarise them. Any process can.
 5. Merge the summaries, and `conclude`.
 """
@@ -14,7 +14,7 @@ from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from yarnsm.replay._check.bare_log import read_bare_log
-from yarnsm.replay._check.cluster import Cluster
+from yarnsm.replay._check.cluster import ClusterLog
 from yarnsm.replay._check.tracker import Tracker
 from yarnsm.replay._history.history import History
 from yarnsm.replay._options import Options
@@ -161,7 +161,7 @@ def parse(packer: Packer, chunk: Chunk) -> list[Batch]:
 
 
 def histories(
-    parcels: Iterable[tuple[int, bytes]], cluster: Cluster, only: str | None = None
+    parcels: Iterable[tuple[int, bytes]], cluster: ClusterLog, only: str | None = None
 ) -> Iterator[History]:
     """Check one partition. Each parcel comes with the count of lines before its chunk."""
     records = unpack(parcels)
@@ -173,7 +173,7 @@ def histories(
             yield History.of(tracker, cluster)
 
 
-def node_histories(cluster: Cluster) -> Iterator[History]:
+def node_histories(cluster: ClusterLog) -> Iterator[History]:
     """Yield the nodes' histories, which are in no partition."""
     nobody = History("", {}, (), cluster)
     return map(nobody.of_node, list(cluster.nodes))

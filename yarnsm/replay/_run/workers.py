@@ -6,10 +6,7 @@ import sys
 import threading
 from collections import deque
 from collections.abc import Callable, Generator, Iterable
-from typing import TYPE_CHECKING, Any, TypeVar
-
-if TYPE_CHECKING:
-    from concurrent.futures import Future
+from typing import Any, TypeVar
 
 Item = TypeVar("Item")
 Value = TypeVar("Value")
@@ -18,7 +15,7 @@ _work: Any = None
 
 
 def can_fork() -> bool:
-    """Forking is quickest and needs no `__main__` guard, but only a lone thread may do it."""
+    """Return whether forking, which is quickest and needs no `__main__` guard, is safe."""
     return sys.platform == "linux" and threading.active_count() == 1
 
 
@@ -30,7 +27,7 @@ def in_order(
         yield from map(work, items)
         return
     import multiprocessing
-    from concurrent.futures import ProcessPoolExecutor
+    from concurrent.futures import Future, ProcessPoolExecutor
 
     context = multiprocessing.get_context("fork" if can_fork() else "spawn")
     pool = ProcessPoolExecutor(processes, context, _take_work, (work,))

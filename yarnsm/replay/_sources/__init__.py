@@ -2,6 +2,7 @@
 
 from yarnsm.replay._sources.discovery import discover
 from yarnsm.replay._sources.errors import DamagedError, RefusedFileError, UnreadableError
+from yarnsm.replay._sources.listing import StrPath
 from yarnsm.replay._sources.source import File, Pipe, Source
 
 __all__ = [
@@ -10,6 +11,7 @@ __all__ = [
     "Pipe",
     "RefusedFileError",
     "Source",
+    "StrPath",
     "UnreadableError",
     "discover",
 ]

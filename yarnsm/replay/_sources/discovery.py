@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 import sys
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, closing, contextmanager, suppress
@@ -13,6 +12,8 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any, cast
 
+from attrs import define, field
+
 from yarnsm.errors import YarnsmError
 from yarnsm.replay._sources.drivers import as_refusals
 from yarnsm.replay._sources.errors import (
@@ -21,7 +22,7 @@ from yarnsm.replay._sources.errors import (
     stop_if_refused,
     writing_temporary_files,
 )
-from yarnsm.replay._sources.listing import ListedFile, ListedPipe, Passed, entries
+from yarnsm.replay._sources.listing import ListedFile, ListedPipe, Passed, StrPath, entries
 from yarnsm.replay._sources.packing import Unpacked, decompress, members
 from yarnsm.replay._sources.places import Place
 from yarnsm.replay._sources.source import SMALL_BLOCK, File, Pipe, Source
@@ -36,12 +37,12 @@ Skip = Callable[[str, str], None]
 
 @contextmanager
 def discover(
-    paths: Iterable[str | os.PathLike[str]], skip: Skip, damaged: Skip
+    paths: Iterable[StrPath], skip: Skip, damaged: Skip, *, copy_pipes: bool = False
 ) -> Iterator[list[Source]]:
-    """Yield every text under the paths, once each. Archives stay unpacked until the block ends."""
+    """Yield every text under the paths, once each. Temporary copies last as long as the block."""
     found: list[Source] = []
     with ExitStack() as stack:
-        opener, originals = Opener(stack, skip, damaged), Originals(skip)
+        opener, originals = Opener(stack, skip, damaged, copy_pipes), Originals(skip)
         for entry in entries(paths):
             found += filter(originals.admit, opener.texts(entry))
         yield found
@@ -73,14 +74,15 @@ class Originals:
         return first is source
 
 
+@define
 class Opener:
     """Finds the texts in files. What it unpacks lasts as long as the stack."""
 
-    def __init__(self, stack: ExitStack, skip: Skip, damaged: Skip) -> None:
-        self._stack = stack
-        self._skip = skip
-        self._damaged = damaged
-        self._serials = count()
+    _stack: ExitStack
+    _skip: Skip
+    _damaged: Skip
+    _copy_pipes: bool = False
+    _serials: Iterator[int] = field(factory=count)
 
     def texts(self, entry: ListedFile | ListedPipe | Passed) -> Iterator[Source]:
         """Yield the texts in one entry, and report what is passed over."""
@@ -117,6 +119,8 @@ class Opener:
             content = decompress(stream, self._stack)
             if content.is_archive:
                 yield from self._in_archive(name, content, named=True)
+            elif self._copy_pipes:
+                yield self._spool(name, content.stream, named=True)
             else:
                 yield Pipe(name, True, content.stream)
 

@@ -6,40 +6,38 @@ import os
 from collections.abc import Hashable, Iterable, Iterator
 from operator import attrgetter
 from pathlib import PurePath
-
-from attrs import frozen
+from typing import NamedTuple
 
 from yarnsm.errors import YarnsmError
 from yarnsm.replay._printable import printable
 from yarnsm.replay._sources.places import WILDCARD, Place
 
+StrPath = str | os.PathLike[str]
+
 _by_name = attrgetter("name")
 
 
-@frozen
-class ListedFile:
+class ListedFile(NamedTuple):
     """A regular file, which the caller named or which was found in a folder."""
 
     place: Place
     named: bool
 
 
-@frozen
-class ListedPipe:
+class ListedPipe(NamedTuple):
     """A pipe or a device; with no place, standard input."""
 
     place: Place | None
 
 
-@frozen
-class Passed:
+class Passed(NamedTuple):
     """Something in a folder that is passed over, and why."""
 
     name: str
     reason: str
 
 
-def entries(paths: Iterable[str | os.PathLike[str]]) -> Iterator[ListedFile | ListedPipe | Passed]:
+def entries(paths: Iterable[StrPath]) -> Iterator[ListedFile | ListedPipe | Passed]:
     """Yield what lies under the paths, once each, with folders in the order of names."""
     visited: set[Hashable] = set()
     for text in dict.fromkeys(os.fspath(path) for path in paths):

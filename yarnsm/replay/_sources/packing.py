@@ -34,10 +34,9 @@ Member = tuple[str, Callable[[], Any]]
 class _Concatenated(RawIOBase):
     """Reads compressed streams end to end. `bz2.open` and `lzma.open` hide what else follows."""
 
-    def __init__(self, stream: BufferedReader, new_decompressor: Callable[[], Any]) -> None:
-        self._stream = stream
-        self._new = new_decompressor
-        self._current = new_decompressor()
+    def __init__(self, stream: BufferedReader, decompressor: Callable[[], Any]) -> None:
+        self._read = partial(stream.read1, DEFAULT_BUFFER_SIZE)
+        self._new, self._current = decompressor, decompressor()
 
     def readable(self) -> bool:
         return True
@@ -49,12 +48,10 @@ class _Concatenated(RawIOBase):
             if self._current.eof:
                 data = self._current.unused_data
                 while not (data := data.lstrip(b"\0")):
-                    if not (data := self._stream.read1(DEFAULT_BUFFER_SIZE)):
+                    if not (data := self._read()):
                         return 0
                 self._current = self._new()
-            elif self._current.needs_input and not (
-                data := self._stream.read1(DEFAULT_BUFFER_SIZE)
-            ):
+            elif self._current.needs_input and not (data := self._read()):
                 raise EOFError("it ends before its end-of-stream marker")
             text = self._current.decompress(data, len(buffer))
         buffer[: len(text)] = text
@@ -71,12 +68,8 @@ def _open_zstd(stream: BufferedReader) -> Any:
 
 _DECOMPRESSORS: dict[re.Pattern[bytes], Callable[[BufferedReader], Any]] = {
     re.compile(rb"\x1f\x8b"): gzip.open,
-    re.compile(rb"BZh[1-9]"): lambda stream: BufferedReader(
-        _Concatenated(stream, bz2.BZ2Decompressor)
-    ),
-    re.compile(rb"\xfd7zXZ\x00"): lambda stream: BufferedReader(
-        _Concatenated(stream, lzma.LZMADecompressor)
-    ),
+    re.compile(rb"BZh[1-9]"): lambda s: BufferedReader(_Concatenated(s, bz2.BZ2Decompressor)),
+    re.compile(rb"\xfd7zXZ\0"): lambda s: BufferedReader(_Concatenated(s, lzma.LZMADecompressor)),
     re.compile(rb"\x28\xb5\x2f\xfd|[\x50-\x5f]\x2a\x4d\x18"): _open_zstd,
 }
 _ZIP = re.compile(rb"PK\x03\x04|PK\x05\x06")

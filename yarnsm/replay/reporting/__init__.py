@@ -14,7 +14,7 @@ from typing import Any
 
 from yarnsm.machine import Chart
 from yarnsm.replay.reporting.lookup import look_up
-from yarnsm.replay.reporting.request import Report, Request, YarnId
+from yarnsm.replay.reporting.query import Report, ReportQuery, YarnId
 
 __all__ = ["report"]
 
@@ -27,7 +27,7 @@ def report(
     machine: str | None = None,
     charts: Iterable[Chart[Any, Any]] = (),
 ) -> Report:
-    """The report of an application, attempt, container or node, at the logs' end or `at` a time.
+    """Return an application's, attempt's, container's or node's report, at the end or `at` a time.
 
     A unique part of the id will do.
     It is exact from an engine's event log. From any other, what the log doesn't show is None.
@@ -36,7 +36,7 @@ def report(
 
     Warns if the logs give cause for doubt, and raises YarnsmError if they don't show the entity.
     """
-    answer = look_up(Request.of(id, at, status, machine, charts), paths)
+    answer = look_up(ReportQuery(str(id).strip(), at, status, machine, tuple(charts)), paths)
     for doubt in answer.doubts:
         warnings.warn(doubt, stacklevel=2)
     return answer.report

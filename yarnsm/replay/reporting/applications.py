@@ -18,8 +18,8 @@ from yarnsm.records import (
 )
 from yarnsm.records.resources import MEMORY, VCORES
 from yarnsm.replay._records import Kind, Transition
-from yarnsm.replay._rules import app_endings
-from yarnsm.replay.reporting.at_moment import Moment
+from yarnsm.replay._rules import app_final_states
+from yarnsm.replay.reporting.moment import Moment
 from yarnsm.replay.reporting.values import identifier, integer, member
 
 _FIXED_AT_SUBMISSION = {
@@ -60,7 +60,7 @@ def application_report(moment: Moment, id: str) -> ApplicationReport | None:
         start_time=integer(told.get("startTime")) or moment.time(_entering(steps, "NEW_SAVING")),
         launch_time=integer(told.get("launchTime")),
         finish_time=integer(told.get("finishTime"))
-        or moment.time(_entering(steps, *app_endings())),
+        or moment.time(_entering(steps, *app_final_states())),
         usage=_usage(told),
         app_node_label_expression=told.get("applicationNodeLabel") or None,
     )
@@ -78,12 +78,12 @@ def attempt_report(moment: Moment, id: str) -> ApplicationAttemptReport | None:
         diagnostics=attempt_diagnostics(moment, id)
         or moment.then.fields(id, Kind.LAUNCH_FAILED).get("diagnostics"),
         start_time=moment.time(_entering(steps[:1], "SUBMITTED")),
-        finish_time=moment.time(_entering(steps, "FINAL_SAVING", *app_endings())),
+        finish_time=moment.time(_entering(steps, "FINAL_SAVING", *app_final_states())),
     )
 
 
 def attempt_diagnostics(moment: Moment, id: str) -> str | None:
-    """They are logged only of a last attempt, inside those of the application that it failed."""
+    """Return a last attempt's diagnostics, which are logged inside its application's."""
     if (attempt := identifier(ApplicationAttemptId, id)) is None:
         return None
     application = str(attempt.application_id)
@@ -95,14 +95,14 @@ def attempt_diagnostics(moment: Moment, id: str) -> str | None:
 
 
 def _told(moment: Moment, id: str, steps: Sequence[Transition]) -> dict[str, str]:
-    """All that is said of an application, under the names that its summary line uses."""
+    """Return all that is said of an application, under the names that its summary line uses."""
     summary = moment.ever.fields(id, Kind.SUMMARY)
     told = {name: summary[name] for name in _FIXED_AT_SUBMISSION & summary.keys()}
     if audited := moment.then.fields(id, Kind.AUDITED).get("diagnostics"):
         told["diagnostics"] = audited.rpartition("\tAPPID=")[0] or audited
     told |= moment.then.fields(id, Kind.SUBMITTED, Kind.ACCEPTED, Kind.FAILED)
     # The summary is logged just after the last step, and again whenever it is recovered.
-    if moment.then.details(id, Kind.SUMMARY) or (steps and steps[-1].target in app_endings()):
+    if moment.then.details(id, Kind.SUMMARY) or (steps and steps[-1].target in app_final_states()):
         told |= summary
     return told
 
@@ -113,10 +113,10 @@ def _attempts(moment: Moment) -> list[ApplicationAttemptId]:
 
 
 def _entering(steps: Sequence[Transition], *states: str) -> Transition | None:
-    """The first step into one of these states, unless recovery only repeated it."""
+    """Return the first step into one of these states, unless recovery only repeated it."""
     step = next((step for step in steps if step.target in states), None)
     recovered = step and (step.event == "RECOVER" or step.source in ("NEW", "RECOVERED"))
-    return None if step and recovered and step.target in app_endings() else step
+    return None if step and recovered and step.target in app_final_states() else step
 
 
 def _usage(told: Mapping[str, str]) -> ApplicationResourceUsageReport | None:

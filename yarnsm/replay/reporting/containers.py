@@ -20,7 +20,7 @@ from yarnsm.releases import version_key
 from yarnsm.replay._ids import attempt_of
 from yarnsm.replay._records import Kind, Transition
 from yarnsm.replay.reporting.applications import attempt_diagnostics
-from yarnsm.replay.reporting.at_moment import Moment
+from yarnsm.replay.reporting.moment import Moment
 from yarnsm.replay.reporting.values import identifier, integer, member, resource
 
 _LIMITS = {
@@ -55,7 +55,7 @@ def container_report(moment: Moment, id: str) -> ContainerReport | None:
 
 
 def container_status(moment: Moment, id: str) -> ContainerStatus | None:
-    """As its node would say it; or without the node's log, as the ResourceManager would."""
+    """Return the status that its node would give, or else the ResourceManager's."""
     report = container_report(moment, id)
     if not moment.then.life("nm-container", id):
         if report is None:
@@ -93,47 +93,36 @@ def _size(moment: Moment, id: str) -> Resource | None:
 
 
 def _node(moment: Moment, id: str) -> NodeId | None:
-    attempt = _attempt_mastered(moment, id)
-    told = (
-        moment.then.fields(attempt, Kind.MASTER) if attempt else moment.ever.fields(id, Kind.PLACED)
-    )
-    return identifier(NodeId, told.get("node"))
+    if attempt := _attempt_mastered(moment, id):
+        return identifier(NodeId, moment.then.fields(attempt, Kind.MASTER).get("node"))
+    return identifier(NodeId, moment.ever.fields(id, Kind.PLACED).get("node"))
 
 
-def _attempt_mastered(moment: Moment, id: str) -> str | None:
-    attempt = attempt_of(id)
-    return (
-        attempt
-        if attempt and moment.then.fields(attempt, Kind.MASTER).get("container") == id
-        else None
-    )
+def _attempt_mastered(moment: Moment, id: str) -> str:
+    attempt = attempt_of(id) or ""
+    return attempt if moment.then.fields(attempt, Kind.MASTER).get("container") == id else ""
 
 
 def _masters_exit_status(moment: Moment, id: str) -> int | None:
-    """An attempt that its master's exit ends is saved with that exit status."""
-    attempt = _attempt_mastered(moment, id)
-    saved = (
-        integer(moment.then.fields(attempt, Kind.SAVING).get("exitStatus"), 31) if attempt else None
-    )
-    return None if saved == ExitStatus.INVALID else saved
+    """Return the status with which its attempt was saved, if it was the master."""
+    saving = moment.then.fields(_attempt_mastered(moment, id), Kind.SAVING)
+    return None if (saved := integer(saving.get("exitStatus"), 31)) == ExitStatus.INVALID else saved
 
 
 def _masters_diagnostics(moment: Moment, id: str) -> str | None:
-    attempt = _attempt_mastered(moment, id)
-    text = (attempt and attempt_diagnostics(moment, attempt)) or ""
+    text = attempt_diagnostics(moment, _attempt_mastered(moment, id)) or ""
     found = _MASTERS_OWN.search(text) if text.startswith("AM Container for ") else None
     return found and found[1]
 
 
 def _diagnostics(moment: Moment, id: str) -> str | None:
-    """The part of them that its node logged."""
-    return moment.then.fields(id, Kind.OVER_LIMIT, Kind.LAUNCH_FAILED, Kind.NOT_LOCALISED).get(
-        "diagnostics"
-    )
+    """Return the part of its diagnostics that its node logged."""
+    told = moment.then.fields(id, Kind.OVER_LIMIT, Kind.LAUNCH_FAILED, Kind.NOT_LOCALISED)
+    return told.get("diagnostics")
 
 
 def _exit_status(moment: Moment, id: str) -> int | None:
-    """The one that its node gives it. After a kill, that is not its process's 143."""
+    """Return the exit status that its node gives it, which after a kill is not 143."""
     steps = moment.then.steps("nm-container", id)
     entered = {step.target: step for step in steps}
     if "EXITED_WITH_SUCCESS" in entered:
@@ -146,20 +135,19 @@ def _exit_status(moment: Moment, id: str) -> int | None:
 
 
 def _names_kills(moment: Moment, steps: Sequence[Transition]) -> bool:
-    """Whether the NodeManager is known to be of a release that has a status for each reason."""
+    """Return whether the NodeManager's release has an exit status for each reason to kill."""
     if (life := moment.then.life("nm-container", steps[-1].id)) and life.uptime.version:
         return version_key(life.uptime.version) >= _FIRST_TO_NAME_KILLS
     return any("SCHEDULED" in (step.source, step.target) for step in steps)
 
 
 def _reason_for(moment: Moment, kill: Transition) -> int | None:
-    """The first reason counts, and it is logged before the kill begins."""
+    """Return the exit status for the first reason that was logged before the kill began."""
     reasons = moment.then.details(kill.id, Kind.OVER_LIMIT, Kind.STOPPED)
     for reason in sorted(reasons, key=lambda each: each.line):
         if reason.file == kill.file and reason.line < kill.line:
             if reason.kind == Kind.STOPPED:
                 return ExitStatus.KILLED_BY_APPMASTER.value
-            return next(
-                (s.value for words, s in _LIMITS.items() if words.search(reason.text)), None
-            )
+            statuses = (status for words, status in _LIMITS.items() if words.search(reason.text))
+            return next(map(int, statuses), None)
     return None

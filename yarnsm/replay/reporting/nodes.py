@@ -6,7 +6,7 @@ import re
 
 from yarnsm.records import NodeId, NodeReport, NodeState
 from yarnsm.replay._records import Kind
-from yarnsm.replay.reporting.at_moment import Moment
+from yarnsm.replay.reporting.moment import Moment
 from yarnsm.replay.reporting.values import identifier, member, resource
 
 _HTTP_PORT = re.compile(r"httpPort: (\d+)")

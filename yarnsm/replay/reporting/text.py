@@ -6,14 +6,14 @@ import re
 
 from yarnsm.records import ContainerReport, ContainerState, ContainerStatus, ExitStatus
 from yarnsm.replay._printable import printable
-from yarnsm.replay.reporting.request import Report
+from yarnsm.replay.reporting.query import Report
 from yarnsm.reports import to_text
 
 _UNUSUAL = re.compile(r"[^\t\n -~]")
 
 
 def as_text(report: Report) -> str:
-    """Hadoop's text, with control characters spelt out and a container's exit status added."""
+    """Return Hadoop's text, with control characters escaped and a container's exit status."""
     if isinstance(report, ContainerStatus):
         text = _status(report)
     elif isinstance(report, ContainerReport):

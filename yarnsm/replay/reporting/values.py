@@ -37,7 +37,7 @@ def identifier(kind: type[AnyId], text: str | None) -> AnyId | None:
 
 
 def resource(text: str) -> Resource | None:
-    """The first in the text, written as `<memory:1024, vCores:1, yarn.io/gpu: 2>`."""
+    """Return the first in the text, written as `<memory:1024, vCores:1, yarn.io/gpu: 2>`."""
     amounts = dict(_AMOUNT.findall(found[0])) if (found := _RESOURCE.search(text)) else {}
     memory, vcores = integer(amounts.pop("memory", None)), integer(amounts.pop("vCores", None), 31)
     try:

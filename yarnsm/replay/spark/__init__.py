@@ -31,7 +31,7 @@ def replay(
     stuck_after: float = STUCK_AFTER,
     partitions: int | None = None,
 ) -> Tables:
-    """Like `yarnsm.replay.replay`, on executors that can import yarnsm and reach the paths.
+    """Run `yarnsm.replay.replay` on executors that can import yarnsm and reach the paths.
 
     The applications are checked in so many `partitions`. The default is one a core, or one for
     each 256 MiB of log if that is more.

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence, Set
 from functools import partial
 from operator import itemgetter
@@ -12,7 +11,7 @@ from attrs import evolve
 
 from yarnsm.errors import YarnsmError
 from yarnsm.replay._causes.judging import exported, summarise
-from yarnsm.replay._check.cluster import Cluster
+from yarnsm.replay._check.cluster import ClusterLog
 from yarnsm.replay._history.history import History
 from yarnsm.replay._history.summary import Summary
 from yarnsm.replay._ids import owner_of
@@ -25,7 +24,7 @@ from yarnsm.replay._run.conclusion import Inputs, conclude, require_checked
 from yarnsm.replay._selection import Selection
 from yarnsm.replay._sources import File, UnreadableError
 from yarnsm.replay._sources.discovery import Originals
-from yarnsm.replay._sources.listing import ListedPipe, entries
+from yarnsm.replay._sources.listing import ListedPipe, StrPath, entries
 from yarnsm.replay.result import Result
 from yarnsm.replay.spark import executors
 
@@ -46,7 +45,7 @@ class SparkReplay:
     def __init__(
         self,
         context: SparkContext,
-        paths: Iterable[str | os.PathLike[str]],
+        paths: Iterable[StrPath],
         options: Options,
         partitions: int | None = None,
     ) -> None:
@@ -69,7 +68,7 @@ class SparkReplay:
         of_nodes = list(select(stages.node_histories(self._cluster)))
         return self._each(select).union(self._spread(of_nodes))
 
-    def _surveyed(self, paths: Iterable[str | os.PathLike[str]]) -> list[executors.FoundText]:
+    def _surveyed(self, paths: Iterable[StrPath]) -> list[executors.FoundText]:
         listed = []
         for entry in entries(paths):
             if isinstance(entry, ListedPipe):
@@ -89,7 +88,7 @@ class SparkReplay:
         return admitted
 
     def _read(self, texts: list[executors.FoundText], partitions: int | None) -> None:
-        self._inputs.logs = {text.file.name: text.log for text in texts}
+        self._inputs.logs = [text.log for text in texts]
         logs, openings = stages.in_reading_order(text.log for text in texts if text.log.layout)
         ranks = {log.source: rank for rank, log in enumerate(logs, start=1)}
         splits = executors.splits([text._replace(rank=ranks.get(text.file, 0)) for text in texts])
@@ -102,7 +101,7 @@ class SparkReplay:
             .repartitionAndSortWithinPartitions(count + 1, itemgetter(0))
         )
         outlines = self._parcels.mapPartitionsWithIndex(partial(_only, count)).collect()
-        self._cluster, self._lines_before = Cluster(self._options, openings), dict[Key, int]()
+        self._cluster, self._lines_before = ClusterLog(self._options, openings), dict[Key, int]()
         _or_raise(outline for _, outline in outlines)
         for key, outline in outlines:
             if (before := self._inputs.add(outline, self._cluster)) is not None:
@@ -147,7 +146,7 @@ def _only(wanted: int, partition: int, items: Iterable[Item]) -> Iterable[Item]:
 
 def _of_partition(
     function: Callable[[Iterable[History]], Iterable[Value]],
-    cluster: Cluster,
+    cluster: ClusterLog,
     lines_before: Mapping[Key, int],
     partition: int,
     items: Iterable[tuple[Key, object]],
@@ -176,7 +175,7 @@ def _overview(owners: Set[str], summary: Summary) -> Summary:
 
 
 def _or_error(function: Callable[[Item], Value], item: Item) -> Value | YarnsmError:
-    """Raised on an executor, it would be tried again, and come back inside a Java stack trace."""
+    """Return the value or the error. Spark would retry a raised one, and wrap it in Java's."""
     try:
         return function(item)
     except YarnsmError as error:

@@ -92,16 +92,11 @@ def parse(
         elif not split.texts[0].rank:
             parsed.append((0, stages.event_log_batches(logs, options, packer)))
         else:
-            parsed += (
-                (text.rank, _whole(log, packer))
-                for text, log in zip(split.texts, logs, strict=True)
-            )
+            ranks = (text.rank for text in split.texts)
+            parsed += zip(ranks, (_whole(log, packer) for log in logs), strict=True)
         for rank, batches in parsed:
             for index, batch in enumerate(batches):
-                for partition, value in (
-                    *batch.parcels.items(),
-                    (packer.partitions, batch.outline),
-                ):
+                for partition, value in {**batch.parcels, packer.partitions: batch.outline}.items():
                     yield (partition, rank, split.number, index), value
 
 

@@ -36,13 +36,13 @@ _PAIRS = [
 
 
 def squash(name: str) -> str:
-    """A name without its letter case and punctuation."""
+    """Return a name without its letter case and punctuation."""
     return _NOT_ALPHANUMERIC.sub("", normalize("NFKC", name)).lower()
 
 
 @lru_cache(maxsize=256)
 def find_columns(header: tuple[str, ...]) -> Mapping[str, int]:
-    """The position of each field that the header has."""
+    """Return the position of each field that the header has."""
     names = [squash(_UNIT.sub("", name[:_LONGEST_NAME])) for name in header]
     chosen = {
         field: name

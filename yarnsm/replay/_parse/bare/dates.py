@@ -33,7 +33,7 @@ class DateReader:
         self._orders = set(_ORDERS)
 
     def read(self, text: str) -> str | None:
-        """A stamp that `parse_time` knows; None if the text could mean no time, or several."""
+        """Return a stamp that `parse_time` knows; None if the text has no one meaning."""
         if "/" not in text and parse_time(text):
             return text
         if (found := _WRITTEN.fullmatch(text)) is None or not (day := self._day(found["date"])):

@@ -46,7 +46,7 @@ RowReader = Callable[[Iterable[bytes], Set[str]], Iterator[BareRow | BadRow]]
 
 
 def detect_rows(head: bytes) -> RowReader | None:
-    """A reader for the text that starts so, if it is a bare event log."""
+    """Return a reader for the text that starts so, if it is a bare event log."""
     for _, record in islice(json_objects(_lines([head])), _HEADER_WITHIN):
         if record and is_event_log(find_columns(tuple(record))):
             return _json_rows

@@ -46,17 +46,15 @@ def unread(line: LogLine, reason: str) -> Remark:
 def transition(machine: str, found: re.Match[str], line: LogLine) -> Record:
     id, source, target, event = found.groups()
     if target == "null":  # how a NodeManager up to 2.8 follows an invalid event
-        return InvalidEventLine(
-            line.number, line.file, line.stamp, 3, None, machine, id, source, None
-        )
+        return InvalidEventLine(*line.place, 3, None, machine, id, source, None)
     if not line.finished and _may_be_cut(machine, found):
         return unread(line, "the line is cut short")
     source, target, event = intern(source), intern(target), event and intern(event)
-    return Transition(line.number, line.file, line.stamp, machine, id, source, target, event)
+    return Transition(*line.place, machine, id, source, target, event)
 
 
 def _may_be_cut(machine: str, found: re.Match[str]) -> bool:
-    """Whether an illegal line, had it gone on, could have been legal."""
+    """Return whether an illegal line, had it gone on, could have been legal."""
     _, source, target, event = found.groups()
     moves = release_rules(machine, None).moves
     if found.end() < len(found.string) or (source != target and (source, event, target) in moves):
@@ -76,10 +74,7 @@ def invalid_event(
     if part == 2 and id is None:  # at DEBUG, the event was named just before it was refused
         for dispatched, name in _DISPATCHED.findall(line.text_before())[-1:]:
             id = dispatched if name == event else None
-    state = told.get("state")
-    return InvalidEventLine(
-        line.number, line.file, line.stamp, part, line.logger, machine, id, state, event
-    )
+    return InvalidEventLine(*line.place, part, line.logger, machine, id, told.get("state"), event)
 
 
 def started(found: re.Match[str], line: LogLine) -> Record:
@@ -87,7 +82,7 @@ def started(found: re.Match[str], line: LogLine) -> Record:
 
 
 def became_active(found: re.Match[str], line: LogLine) -> Record:
-    return DaemonStart(line.number, line.file, line.stamp, "ResourceManager", new_process=False)
+    return DaemonStart(*line.place, "ResourceManager", new_process=False)
 
 
 def banner_field(found: re.Match[str], line: LogLine) -> Record:
@@ -120,7 +115,7 @@ def _whole(first_line: str, line: LogLine) -> str:
 
 
 def _until_another(text: str) -> str:
-    """In a paste with no headers, diagnostics end where a line turns to something else."""
+    """Return pasted diagnostics up to the first line that names another entity."""
     first_line = text.partition("\n")[0]
     if subject := _SUBJECT.search(first_line):
         for other in _SUBJECT.finditer(text, len(first_line)):
@@ -130,17 +125,15 @@ def _until_another(text: str) -> str:
 
 
 def audited(found: re.Match[str], line: LogLine) -> Record | None:
-    """The only record of why an application was rejected. It ends with the id."""
+    """Return an audited failure, under the id with which its record ends."""
     audit = detail(Kind.AUDITED, found, line)
     named = _AUDITED_APP.search(audit.fields["diagnostics"]) or _APP.search(found[0])
     return audit._replace(id=named[1]) if named else None
 
 
 def last_heard(found: re.Match[str], line: LogLine) -> Record | None:
-    stamp = line.stamp_before()
-    return (
-        Detail(line.number, line.file, stamp, Kind.LAST_HEARD.value, NOTICE, {}) if stamp else None
-    )
+    told = Detail(line.number, line.file, line.stamp_before(), Kind.LAST_HEARD.value, NOTICE, {})
+    return told if told.stamp else None
 
 
 def quoted(found: re.Match[str], line: LogLine) -> Detail:
@@ -154,7 +147,7 @@ def quoted(found: re.Match[str], line: LogLine) -> Detail:
 
 
 def quoted_of_job(found: re.Match[str], line: LogLine) -> Record:
-    """MapReduce's ids have their application's numbers."""
+    """Return quoted diagnostics under the application of the MapReduce id that they name."""
     return quoted(found, line)._replace(id=f"application_{found['numbers']}")
 
 
@@ -163,6 +156,6 @@ def quoted_of_nobody(found: re.Match[str], line: LogLine) -> Record:
 
 
 def quoted_of_last_application(found: re.Match[str], line: LogLine) -> Record:
-    """A client's report names its application some lines above its diagnostics."""
+    """Return quoted diagnostics under the application that was last named above them."""
     ids = _APP.findall(line.text_before() + found.string[: found.start()])
     return quoted(found, line)._replace(id=ids[-1] if ids else UNNAMED)

@@ -65,7 +65,7 @@ def _read_shape(shape: bytes) -> LineHeader:
 
 
 def _is_all_header(text: str) -> bool:
-    """Whether the text after the level holds only threads, times, a logger and punctuation."""
+    """Return whether the text holds only threads, times, a logger and punctuation."""
     text, replaced = STAMP.sub("", text), 1
     while replaced:
         text, replaced = _BRACKETED.subn("", text)
@@ -75,7 +75,7 @@ def _is_all_header(text: str) -> bool:
 
 
 def _logger(text: str) -> str | None:
-    """The simple name of the logger's class."""
+    """Return the simple name of the logger's class."""
     if found := _CLASS.findall(text):
         return str(found[-1])
     named = _LOGGER_THEN_SEPARATOR.search(_BRACKETED.sub("", text))
@@ -84,7 +84,7 @@ def _logger(text: str) -> str | None:
 
 
 def record_start(data: bytes, line: int) -> int | None:
-    """Where the record starts that the line at this offset belongs to, if that is near."""
+    """Return where the record starts that the line at this offset belongs to, if that is near."""
     start = line
     while line - start < _LOOK_BACK:
         end = data.find(b"\n", start, start + MAX_HEADER)
@@ -97,7 +97,7 @@ def record_start(data: bytes, line: int) -> int | None:
 
 
 def last_stamp(data: bytes, end: int) -> str | None:
-    """The time of the last record that starts before this offset."""
+    """Return the time of the last record that starts before this offset."""
     start = record_start(data, data.rfind(b"\n", 0, end - 1) + 1) if end else None
     if start is None:
         return None
@@ -108,6 +108,6 @@ def last_stamp(data: bytes, end: int) -> str | None:
 
 
 def before_last_record(data: bytes) -> int:
-    """Where to split a log so that no record is torn; failing that, after its last line."""
+    """Return where to split a log so that no record is torn; failing that, after its last line."""
     last = data.rfind(b"\n") + 1
     return record_start(data, last) or last

@@ -53,7 +53,7 @@ def detect_layout(head: bytes) -> Layout:
 
 
 def restore(data: bytes, layout: Layout) -> tuple[bytes, list[int]]:
-    """The text as log4j wrote it, and for each of its lines the line of `data` that it is from."""
+    """Return the text as log4j wrote it, and the number in `data` of each of its lines."""
     lines = [line.removesuffix(b"\r") for line in data.split(b"\n")]
     restored = list(_from_json(lines, layout) if layout.json else _unwrapped(lines, layout))
     return b"\n".join(line for _, line in restored), [number for number, _ in restored]
@@ -71,7 +71,7 @@ def _unwrapped(lines: list[bytes], layout: Layout) -> Iterator[tuple[int, bytes]
 
 
 def _glue(above: bytes, line: bytes, layout: Layout) -> bytes | None:
-    """What joins a line to the one above it, if wrapping parted them."""
+    """Return what joins a line to the one above it, if wrapping parted them."""
     assert layout.width is not None
     if not above or not line or line.startswith((b"\t", b"STARTUP_MSG")):
         return None
@@ -94,7 +94,7 @@ def _from_json(lines: list[bytes], layout: Layout) -> Iterator[tuple[int, bytes]
 
 
 def _json_records(line: bytes) -> list[dict[str, Any]]:
-    """Usually one, but a whole array may stand on a line."""
+    """Return the log records on a line of JSON, which may hold a whole array."""
     if not line.lstrip(b" \t[").startswith(b"{"):
         return []
     text = decode(line)

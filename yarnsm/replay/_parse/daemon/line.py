@@ -35,6 +35,10 @@ class LogLine:
     headed: bool = False
 
     @property
+    def place(self) -> tuple[int, str, str | None]:
+        return self.number, self.file, self.stamp
+
+    @property
     def finished(self) -> bool:
         """False if the file ends, or a crash struck, before its newline."""
         return self.chunk.startswith(b"\n", self.end)
@@ -43,7 +47,7 @@ class LogLine:
         return decode(self.chunk[max(0, self.start - _NEARBY) : self.start])
 
     def record_so_far(self) -> str:
-        """The earlier lines of the record that this line continues."""
+        """Return the earlier lines of the record that this line continues."""
         if self.headed or not self.file_is_headed:
             return ""
         start = record_start(self.chunk, self.start)
@@ -57,7 +61,7 @@ class LogLine:
         return last_stamp(self.chunk, self.start)
 
     def rest_of_record(self, closing: bytes | None = None) -> str:
-        """The lines that continue this one, each after its newline.
+        """Return the lines that continue this one, each after its newline.
 
         Diagnostics may quote another program's records, so known `closing` words count for more.
         """

@@ -44,7 +44,7 @@ def _invalid(needle: str, part: int, machine: str | None, pattern: str) -> Messa
 
 
 def _detail(kind: Kind, needle: str, pattern: str, **options: bool) -> Message:
-    """The pattern's named groups become the fields; `diagnostics` runs to the record's end."""
+    """Return a row whose named groups become fields. `diagnostics` runs to the record's end."""
     plain = "<diagnostics>" not in pattern
     return Message(needle, pattern, partial(build.detail, kind), plain=plain, **options)
 
@@ -75,7 +75,7 @@ _NOT_LAUNCHED = rf"Error launching (?P<id>{ATTEMPT})"
 
 
 def _size(name: str) -> str:
-    """A Resource. Whoever shipped the log may have escaped its brackets."""
+    """Return a pattern for a Resource, whose brackets a log shipper may have escaped."""
     return rf"\S{{1,6}}?(?P<{name}>memory:-?\d{{1,12}}, vCores:-?\d{{1,9}}).{{1,200}}?"
 
 
@@ -83,6 +83,7 @@ _OCCUPIED = (
     rf"(?:, which (?:currently )?has \d+ containers, {_size('used')} used and {_size('free')})?"
 )
 
+# fmt: off
 MESSAGES = (
     # Transitions, invalid events and starts
     _transition(_STATE_CHANGE, "attempt", f"({ATTEMPT}) State change"),
@@ -92,38 +93,18 @@ MESSAGES = (
     _transition(_TRANSITIONED, "nm-app", f"Application ({APP}) transitioned"),
     _transition(_TRANSITIONED, "node", f"({NODE}) Node Transitioned"),
     _invalid(_CANT_HANDLE, 1, "app", rf"App: (?P<id>{APP}) can't handle(?:.*?{_AT_STATE})?"),
-    _invalid(
-        _CANT_HANDLE,
-        1,
-        "attempt",
-        rf"App attempt: (?P<id>{ATTEMPT}) can't handle(?:.*?{_AT_STATE})?",
-    ),
-    _invalid(
-        _CANT_HANDLE,
-        1,
-        "nm-container",
-        r"Can't handle this event at current state: Current: \[(?P<state>\w+)\], "
-        rf"eventType: \[(?P<event>\w+)\](?:, container: \[(?P<id>{CONTAINER})\])?",
-    ),
+    _invalid(_CANT_HANDLE, 1, "attempt",
+             rf"App attempt: (?P<id>{ATTEMPT}) can't handle(?:.*?{_AT_STATE})?"),
+    _invalid(_CANT_HANDLE, 1, "nm-container",
+             r"Can't handle this event at current state: Current: \[(?P<state>\w+)\], "
+             rf"eventType: \[(?P<event>\w+)\](?:, container: \[(?P<id>{CONTAINER})\])?"),
     _invalid(_CANT_HANDLE, 1, None, rf"Can't handle this event(?:.*?{_AT_STATE})?"),
-    _invalid(
-        _INVALID_EVENT,
-        2,
-        None,
-        rf"(?:(?:org\.apache\.hadoop\.yarn\.state\.)?InvalidStateTransit\w+: )?{_AT_STATE}",
-    ),
-    _invalid(
-        _INVALID_EVENT,
-        3,
-        "container",
-        rf"Invalid event (?P<event>\w+) on container (?P<id>{CONTAINER})",
-    ),
-    _invalid(
-        _INVALID_EVENT,
-        3,
-        "node",
-        r"Invalid event (?P<event>\w+) on Node +(?P<id>\S+:-?\d+)(?: oldState (?P<state>\w+))?",
-    ),
+    _invalid(_INVALID_EVENT, 2, None,
+             rf"(?:(?:org\.apache\.hadoop\.yarn\.state\.)?InvalidStateTransit\w+: )?{_AT_STATE}"),
+    _invalid(_INVALID_EVENT, 3, "container",
+             rf"Invalid event (?P<event>\w+) on container (?P<id>{CONTAINER})"),
+    _invalid(_INVALID_EVENT, 3, "node",
+        r"Invalid event (?P<event>\w+) on Node +(?P<id>\S+:-?\d+)(?: oldState (?P<state>\w+))?"),
     Message("STARTUP_MSG: Starting ", _STARTING, build.started, continues=True),
     # Each needle spells out its field, to pass by the class path. A paste may lose the spaces.
     *(
@@ -138,197 +119,106 @@ MESSAGES = (
     Message("appId=ap", rf"appId=({APP})(?=,name=)", build.summary),
     Message(" STARTUP_MSG:", r"STARTUP_MSG: *$", build.last_heard),
     _detail(Kind.STANDBY, "Transitioning to ", "Transitioning to standby state"),
-    _detail(
-        Kind.SUBMITTED,
-        "OPERATION=Submit Application Request",
-        rf"{_AUDIT}Submit Application Request\s.*?RESULT=SUCCESS\s+"
-        rf"APPID=(?P<id>{APP})(?:.*?QUEUENAME=(?P<queue>\S+))?",
-    ),
-    _detail(
-        Kind.KILLED,
-        "OPERATION=Kill Application Request",
-        rf"{_AUDIT}Kill Application Request\s.*?RESULT=SUCCESS\s+APPID=(?P<id>{APP})",
-    ),
-    _detail(
-        Kind.ACCEPTED,
-        " from user: ",
-        rf"Accepted application (?P<id>{APP}) from user: (?P<user>[^,]+)"
-        r"(?:, in queue: (?P<queue>[^,\s]+))?(?P<fair>, currently num)?",
-    ),
-    _detail(
-        Kind.ACTIVATED,
-        " from user: ",
-        rf"Application (?P<id>{APP}) from user: \S+ activated in queue: \S+",
-    ),
-    _detail(
-        Kind.LIFETIME,
-        " is registered for timeout monitor, type=",
-        rf"Application (?P<id>{APP}) is registered for timeout monitor, type=LIFETIME "
-        r"(?:value|remaining timeout)=(?P<seconds>\d{1,12}) seconds",
-    ),
-    Message(
-        "OPERATION=Application Finished - Failed",
-        rf"{_AUDIT}Application Finished - Failed\s.*?PERMISSIONS=(?P<diagnostics>.*)",
-        build.audited,
-    ),
+    _detail(Kind.SUBMITTED, "OPERATION=Submit Application Request",
+            rf"{_AUDIT}Submit Application Request\s.*?RESULT=SUCCESS\s+"
+            rf"APPID=(?P<id>{APP})(?:.*?QUEUENAME=(?P<queue>\S+))?"),
+    _detail(Kind.KILLED, "OPERATION=Kill Application Request",
+            rf"{_AUDIT}Kill Application Request\s.*?RESULT=SUCCESS\s+APPID=(?P<id>{APP})"),
+    _detail(Kind.ACCEPTED, " from user: ",
+            rf"Accepted application (?P<id>{APP}) from user: (?P<user>[^,]+)"
+            r"(?:, in queue: (?P<queue>[^,\s]+))?(?P<fair>, currently num)?"),
+    _detail(Kind.ACTIVATED, " from user: ",
+            rf"Application (?P<id>{APP}) from user: \S+ activated in queue: \S+"),
+    _detail(Kind.LIFETIME, " is registered for timeout monitor, type=",
+            rf"Application (?P<id>{APP}) is registered for timeout monitor, type=LIFETIME "
+            r"(?:value|remaining timeout)=(?P<seconds>\d{1,12}) seconds"),
+    Message("OPERATION=Application Finished - Failed",
+            rf"{_AUDIT}Application Finished - Failed\s.*?PERMISSIONS=(?P<diagnostics>.*)",
+            build.audited),
     _detail(Kind.FAILED, " failed ", rf"(?P<diagnostics>{FAILED}.*)"),
-    _detail(
-        Kind.PREEMPTED,
-        " container preempted, current appAttemptId=",
-        rf"(?:Non-)?AM container preempted, current \S+ containerId=(?P<id>{CONTAINER})",
-    ),
-    _detail(
-        Kind.UNHEALTHY,
-        " reported UNHEALTHY with details",
-        rf"Node (?P<id>{NODE}) reported UNHEALTHY with details: ?(?P<diagnostics>.*)",
-    ),
+    _detail(Kind.PREEMPTED, " container preempted, current appAttemptId=",
+            rf"(?:Non-)?AM container preempted, current \S+ containerId=(?P<id>{CONTAINER})"),
+    _detail(Kind.UNHEALTHY, " reported UNHEALTHY with details",
+            rf"Node (?P<id>{NODE}) reported UNHEALTHY with details: ?(?P<diagnostics>.*)"),
     _detail(Kind.OVER_LIMIT, ",containerID=co", rf"(?P<diagnostics>{_OVER_LIMIT}.*)"),
-    _detail(
-        Kind.EXITED,
-        "Exit code from c",
-        rf"Exit code from container (?P<id>{CONTAINER}) is : (?P<exitStatus>-?\d{{1,10}})",
-    ),
+    _detail(Kind.EXITED, "Exit code from c",
+            rf"Exit code from container (?P<id>{CONTAINER}) is : (?P<exitStatus>-?\d{{1,10}})"),
     _detail(Kind.SAVING, "Updating app", _SAVING),
-    _detail(
-        Kind.EXPIRED,
-        " Timed out after ",
-        rf"Expired:(?:<container=)?(?P<id>{_ANY_ID})\b.{{0,40}} Timed out after "
-        r"(?P<seconds>\d{1,12}) secs",
-    ),
-    _detail(
-        Kind.EVENT,
-        " of type ",
-        rf"Processing (?:event for )?(?P<id>{_ANY_ID}) of type (?P<event>\w+)",
-        on_request=True,
-    ),
-    _detail(
-        Kind.PLACED,
-        "Assigned conta",
-        rf"Assigned container (?P<id>{CONTAINER}) of capacity (?:{_size('size')}|.{{1,200}}?)"
-        rf" on host (?P<node>{NODE}){_OCCUPIED}",
-    ),
-    _detail(
-        Kind.MASTER,
-        "Storing attempt: ",
+    _detail(Kind.EXPIRED, " Timed out after ",
+            rf"Expired:(?:<container=)?(?P<id>{_ANY_ID})\b.{{0,40}} Timed out after "
+            r"(?P<seconds>\d{1,12}) secs"),
+    _detail(Kind.EVENT, " of type ",
+            rf"Processing (?:event for )?(?P<id>{_ANY_ID}) of type (?P<event>\w+)",
+            on_request=True),
+    _detail(Kind.PLACED, "Assigned conta",
+            rf"Assigned container (?P<id>{CONTAINER}) of capacity (?:{_size('size')}|.{{1,200}}?)"
+            rf" on host (?P<node>{NODE}){_OCCUPIED}"),
+    _detail(Kind.MASTER, "Storing attempt: ",
         rf"Storing attempt: AppId: \S+ AttemptId: (?P<id>{ATTEMPT}) MasterContainer: Container: "
         rf"\[ContainerId: (?P<container>{CONTAINER}),.*? NodeId: (?P<node>{NODE})"
-        rf"(?:.{{0,600}}?Resource: {_size('size')})?",
-    ),
+        rf"(?:.{{0,600}}?Resource: {_size('size')})?"),
     _detail(Kind.LAUNCH_FAILED, "Error launching ", rf"(?P<diagnostics>{_NOT_LAUNCHED}.*)"),
     _detail(Kind.PREEMPTED, "Preempting c", rf"Preempting container (?P<id>{CONTAINER}).*"),
-    _detail(
-        Kind.PENDING,
-        "Application added - appId: ",
-        rf"Application added - appId: (?P<id>{APP}) .*#queue-pending-applications: "
-        r"(?P<count>\d+)(?: #queue-active-applications: (?P<active>\d+))?.*",
-    ),
-    _detail(
-        Kind.HELD,
-        "Not activating a",
-        rf"(?P<diagnostics>Not activating application (?P<id>{APP}).*)",
-    ),
-    _detail(
-        Kind.HELD,
-        " is not runnable, ",
-        rf"(?P<diagnostics>Application attempt (?P<id>{ATTEMPT}) is not runnable, .*)",
-    ),
-    _detail(
-        Kind.HELD,
-        " cannot be run",
-        rf"(?P<diagnostics>(?:Application attempt )?(?P<id>{ATTEMPT}) cannot be run.*)",
-    ),
-    _detail(
-        Kind.REFUSED,
-        "Failed to submit a",
-        rf"(?P<diagnostics>Failed to submit application (?P<id>{APP}).*)",
-    ),
-    _detail(
-        Kind.REFUSED,
-        "RM app submission failed",
-        rf"(?P<diagnostics>RM app submission failed .*?(?P<id>{APP}).*)",
-    ),
-    _detail(
-        Kind.REGISTERED,
-        " registered with capability: ",
-        r"NodeManager from node \S+ \d+ httpPort: \d+\) registered with capability: "
-        rf"(?:<|&lt;|\\u\d\d\d[cC])(?P<capability>.*?)(?:>|&gt;|\\u\d\d\d[eE])"
-        rf", assigned nodeId (?P<id>{NODE})",
-    ),
-    _detail(
-        Kind.AM_LIMIT, " exceeds amLimit", "not starting application as amIfStarted exceeds .*"
-    ),
+    _detail(Kind.PENDING, "Application added - appId: ",
+            rf"Application added - appId: (?P<id>{APP}) .*#queue-pending-applications: "
+            r"(?P<count>\d+)(?: #queue-active-applications: (?P<active>\d+))?.*"),
+    _detail(Kind.HELD, "Not activating a",
+            rf"(?P<diagnostics>Not activating application (?P<id>{APP}).*)"),
+    _detail(Kind.HELD, " is not runnable, ",
+            rf"(?P<diagnostics>Application attempt (?P<id>{ATTEMPT}) is not runnable, .*)"),
+    _detail(Kind.HELD, " cannot be run",
+            rf"(?P<diagnostics>(?:Application attempt )?(?P<id>{ATTEMPT}) cannot be run.*)"),
+    _detail(Kind.REFUSED, "Failed to submit a",
+            rf"(?P<diagnostics>Failed to submit application (?P<id>{APP}).*)"),
+    _detail(Kind.REFUSED, "RM app submission failed",
+            rf"(?P<diagnostics>RM app submission failed .*?(?P<id>{APP}).*)"),
+    _detail(Kind.REGISTERED, " registered with capability: ",
+            r"NodeManager from node \S+ \d+ httpPort: \d+\) registered with capability: "
+            rf"(?:<|&lt;|\\u\d\d\d[cC])(?P<capability>.*?)(?:>|&gt;|\\u\d\d\d[eE])"
+            rf", assigned nodeId (?P<id>{NODE})"),
+    _detail(Kind.AM_LIMIT, " exceeds amLimit",
+            "not starting application as amIfStarted exceeds .*"),
     _detail(Kind.STORE, "State store operation failed", "State ?store operation failed.*"),
     _detail(Kind.STORE, "Error storing ", r"Error storing (?:app|info for).*"),
-    _detail(
-        Kind.STORE,
-        "KeeperErrorCode = ",
-        r"KeeperErrorCode = (?:ConnectionLoss|Session ?[Ee]xpired|NoAuth).*",
-        anywhere=True,
-    ),
+    _detail(Kind.STORE, "KeeperErrorCode = ",
+            r"KeeperErrorCode = (?:ConnectionLoss|Session ?[Ee]xpired|NoAuth).*", anywhere=True),
     _detail(Kind.STORE, "Retrying operation on ZK", "Retrying operation on ZK.*"),
     _detail(Kind.FATAL, "RMFatalEvent of ", r"Received (?:a \S+\.)?RMFatalEvent.*"),
     _detail(Kind.FATAL, "Error in dispatcher thread", "Error in dispatcher thread.*"),
-    _detail(
-        Kind.FATAL, "Error in handling event type", r"Error in handling event type \w+ to the .*"
-    ),
+    _detail(Kind.FATAL, "Error in handling event type",
+            r"Error in handling event type \w+ to the .*"),
     # What a NodeManager says
     _detail(Kind.IDENTITY, "Node ID assigned is", rf"Node ID assigned is ?: (?P<id>{NODE})"),
-    _detail(
-        Kind.IDENTITY,
-        "Registered with ResourceManager as ",
-        rf"Registered with ResourceManager as (?P<id>{NODE})",
-    ),
-    _detail(
-        Kind.STOPPED,
-        "Stopping container with container Id",
-        rf"Stopping container with container Id: (?P<id>{CONTAINER})",
-    ),
-    _detail(
-        Kind.STOPPED,
-        "OPERATION=Stop Container Request",
-        rf"{_AUDIT}Stop Container Request\s.*?CONTAINERID=(?P<id>{CONTAINER})",
-    ),
-    _detail(
-        Kind.LAUNCH_FAILED,
-        "Exception from container-launch with ",
-        r"(?P<diagnostics>Exception from container-launch with container ID: "
-        rf"(?P<id>{CONTAINER}).*)",
-    ),
+    _detail(Kind.IDENTITY, "Registered with ResourceManager as ",
+            rf"Registered with ResourceManager as (?P<id>{NODE})"),
+    _detail(Kind.STOPPED, "Stopping container with container Id",
+            rf"Stopping container with container Id: (?P<id>{CONTAINER})"),
+    _detail(Kind.STOPPED, "OPERATION=Stop Container Request",
+            rf"{_AUDIT}Stop Container Request\s.*?CONTAINERID=(?P<id>{CONTAINER})"),
+    _detail(Kind.LAUNCH_FAILED, "Exception from container-launch with ",
+            r"(?P<diagnostics>Exception from container-launch with container ID: "
+            rf"(?P<id>{CONTAINER}).*)"),
     _detail(Kind.LAUNCH_FAILED, "Failed to launch c", "(?P<diagnostics>Failed to launch con.*)"),
-    _detail(
-        Kind.NOT_LOCALISED,
-        "Localizer failed",
-        rf"(?P<diagnostics>Localizer failed(?: for (?P<id>{CONTAINER}))?.*)",
-    ),
-    _detail(
-        Kind.NOT_LOCALISED,
-        "} failed",
-        rf"(?P<diagnostics>\{{ .*? \}} failed(?: for (?P<id>{CONTAINER}))? ?:.*)",
-    ),
+    _detail(Kind.NOT_LOCALISED, "Localizer failed",
+            rf"(?P<diagnostics>Localizer failed(?: for (?P<id>{CONTAINER}))?.*)"),
+    _detail(Kind.NOT_LOCALISED, "} failed",
+            rf"(?P<diagnostics>\{{ .*? \}} failed(?: for (?P<id>{CONTAINER}))? ?:.*)"),
     _detail(Kind.NOT_LOCALISED, "DEBUG: FAILED {", r"DEBUG: (?P<diagnostics>FAILED \{.*)"),
     _detail(Kind.NOT_LOCALISED, "Failed to download r", "(?P<diagnostics>Failed to download r.*)"),
-    _detail(
-        Kind.OVER_LIMIT,
-        " killed by elastic cgroups",
-        rf"(?P<diagnostics>container (?P<id>{CONTAINER}) killed by elastic cgroups.*)",
-    ),
-    _detail(
-        Kind.OVER_LIMIT,
-        " will be killed ",
-        rf"(?P<diagnostics>Container (?P<id>{CONTAINER}) will be killed .*)",
-    ),
+    _detail(Kind.OVER_LIMIT, " killed by elastic cgroups",
+            rf"(?P<diagnostics>container (?P<id>{CONTAINER}) killed by elastic cgroups.*)"),
+    _detail(Kind.OVER_LIMIT, " will be killed ",
+            rf"(?P<diagnostics>Container (?P<id>{CONTAINER}) will be killed .*)"),
     _detail(Kind.DISK, "Most of the disks failed", "(?P<diagnostics>Most of the disks failed.*)"),
     _detail(Kind.DISK, "Directory /", r"(?P<diagnostics>Directory \S+ error.*)"),
-    _detail(
-        Kind.DISK, "Unable to create directory ", "(?P<diagnostics>Unable to create directory .*)"
-    ),
+    _detail(Kind.DISK, "Unable to create directory ",
+            "(?P<diagnostics>Unable to create directory .*)"),
     _detail(Kind.RESYNC, "Node is out of sync", "Node is out of sync with ResourceManager.*"),
     _detail(Kind.PAUSE, "Detected pause in JVM", r"Detected pause in JVM.*? (?P<ms>\d{1,12})ms"),
     _detail(Kind.SIGNAL, "RECEIVED SIGNAL ", r"RECEIVED SIGNAL \d+: (?P<signal>\w+)"),
     _detail(Kind.FATAL, "Halting due to Out Of Memory", "Halting due to Out Of Memory.*"),
-    _detail(
-        Kind.FATAL, "Shutting down now", r"Thread Thread\[.*threw an Error\. +Shutting down now"
-    ),
+    _detail(Kind.FATAL, "Shutting down now",
+            r"Thread Thread\[.*threw an Error\. +Shutting down now"),
     # Diagnostics wherever they stand: in a client's output, an AM's log, or a ticket
     _quoted(" failed ", FAILED),
     _quoted(" was killed by user", rf"Application (?P<id>{APP}) was killed by user"),
@@ -341,23 +231,14 @@ MESSAGES = (
     _quoted("Container id: ", rf"Container id: (?P<id>{CONTAINER})"),
     _quoted("xit status", rf"(?P<id>{CONTAINER})\b.{{0,200}}?{_EXIT}\W"),
     _quoted("xitStatus", rf"(?P<id>{CONTAINER})\b.{{0,200}}?{_EXIT}\W"),
-    Message(
-        "iagnostics",
+    Message("iagnostics",
         r"(?:^[\W\d]*|Application )[Dd]iagnostics(?: message)? ?: *(?!N/A)(?P<diagnostics>\S.*)",
-        build.quoted_of_last_application,
-        anywhere=True,
-    ),
+        build.quoted_of_last_application, anywhere=True),
     _quoted("Container launch failed for ", rf"Container launch failed for (?P<id>{CONTAINER})"),
-    _quoted(
-        " FAILED due to: ",
-        r"Job job_(?P<numbers>\d+_\d+) failed with state FAILED",
-        build.quoted_of_job,
-    ),
-    _quoted(
-        "Status : FAILED",
-        r"Task Id : attempt_(?P<numbers>\d+_\d+)_\w+, Status : F",
-        build.quoted_of_job,
-    ),
+    _quoted(" FAILED due to: ", r"Job job_(?P<numbers>\d+_\d+) failed with state FAILED",
+            build.quoted_of_job),
+    _quoted("Status : FAILED", r"Task Id : attempt_(?P<numbers>\d+_\d+)_\w+, Status : F",
+            build.quoted_of_job),
     *(
         _quoted(words, words, build.quoted_of_nobody)
         for words in (
@@ -369,26 +250,14 @@ MESSAGES = (
         )
     ),
     # Sizes, for a workload
-    _detail(
-        Kind.SIZED,
-        "RESOURCE=",
-        rf"CONTAINERID=(?P<id>{CONTAINER})\S{{0,2}}\s*RESOURCE={_size('size')}",
-        anywhere=True,
-        on_request=True,
-    ),
-    _detail(
-        Kind.SIZED,
-        " of capacity ",
-        rf"container (?P<id>{CONTAINER}) of capacity {_size('size')}"
-        rf"(?: on host (?P<node>{NODE}){_OCCUPIED})?",
-        anywhere=True,
-        on_request=True,
-    ),
-    _detail(
-        Kind.SIZED,
-        "ContainerId: ",
-        rf"ContainerId: (?P<id>{CONTAINER}), .{{0,600}}?Resource: {_size('size')}",
-        anywhere=True,
-        on_request=True,
-    ),
+    _detail(Kind.SIZED, "RESOURCE=",
+            rf"CONTAINERID=(?P<id>{CONTAINER})\S{{0,2}}\s*RESOURCE={_size('size')}", anywhere=True,
+            on_request=True),
+    _detail(Kind.SIZED, " of capacity ",
+            rf"container (?P<id>{CONTAINER}) of capacity {_size('size')}"
+            rf"(?: on host (?P<node>{NODE}){_OCCUPIED})?", anywhere=True, on_request=True),
+    _detail(Kind.SIZED, "ContainerId: ",
+            rf"ContainerId: (?P<id>{CONTAINER}), .{{0,600}}?Resource: {_size('size')}",
+            anywhere=True, on_request=True),
 )
+# fmt: on

@@ -53,5 +53,5 @@ def opening_of(source: Source, layout: Layout) -> Opening:
 
 
 def _is_unique(step: Transition) -> bool:
-    """Every NodeManager logs the same application ids, and a node can return under its id."""
+    """Return whether only one daemon, and only once, could have logged this step."""
     return step.machine != "nm-app" and (step.machine != "node" or step.stamp is not None)

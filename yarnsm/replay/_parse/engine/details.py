@@ -11,7 +11,7 @@ from yarnsm.lifecycles.nm_container import NMContainer
 from yarnsm.lifecycles.node import Node
 from yarnsm.machine import Entity
 from yarnsm.replay._records import Detail, Kind, Transition
-from yarnsm.replay._rules import app_endings
+from yarnsm.replay._rules import app_final_states
 
 
 def details_at(step: Transition, entity: Entity) -> Iterator[Detail]:
@@ -21,23 +21,19 @@ def details_at(step: Transition, entity: Entity) -> Iterator[Detail]:
         return Detail(step.line, step.file, step.stamp, kind.value, step.id, fields, text)
 
     match entity:
-        case App() if step.source == "NEW" or step.target in app_endings():
+        case App() if step.source == "NEW" or step.target in app_final_states():
             yield detail(Kind.SUBMITTED, user=entity.user, queue=entity.queue, name=entity.name)
-            if step.target in app_endings():
+            if step.target in app_final_states():
                 yield detail(Kind.ENDED, diagnostics=entity.diagnostics)
         case Attempt(master_container=master) if step.target == "FAILED":
             yield detail(Kind.SAVING, exitStatus=int(entity.master_exit_status))
             yield detail(Kind.ENDED, diagnostics=entity.diagnostics)
             if master:
                 yield detail(Kind.MASTER, container=master.id, node=master.node_id)
-        case RMContainer(finished_status=status) if status and status.exit_status:
+        case RMContainer(finished_status=end) if end and end.exit_status:
             yield detail(Kind.PLACED, node=entity.allocation.node_id)
-            yield detail(
-                Kind.ENDED, exitStatus=int(status.exit_status), diagnostics=status.diagnostics
-            )
-        case NMContainer() if step.target == "DONE" and entity.exit_status:
-            yield detail(
-                Kind.ENDED, exitStatus=int(entity.exit_status), diagnostics=entity.diagnostics
-            )
+            yield detail(Kind.ENDED, exitStatus=int(end.exit_status), diagnostics=end.diagnostics)
+        case NMContainer(exit_status=status) if status and step.target == "DONE":
+            yield detail(Kind.ENDED, exitStatus=int(status), diagnostics=entity.diagnostics)
         case Node() if step.target == "UNHEALTHY":
             yield detail(Kind.UNHEALTHY, diagnostics=entity.health_report)

@@ -21,7 +21,7 @@ from yarnsm.releases import public_states
 from yarnsm.replay._records import JOB, Detail, Kind, Record, Transition
 from yarnsm.replay._rules import Rules
 
-CALLS = frozenset(cls.name for cls in (SubmitJob, StartRun, EndRun, KillJob))
+CALLS = frozenset(("app", cls.name) for cls in (SubmitJob, StartRun, EndRun, KillJob))
 
 _LONGEST_TEXT = 300
 _PUBLIC = public_states("app")

@@ -24,7 +24,7 @@ def has_engine_header(head: bytes) -> bool:
 
 
 def engine_lines(source: Source) -> Iterator[tuple[int, str]]:
-    """The text of each entry, and the line on which it starts."""
+    """Yield the text of each entry, and the line on which it starts."""
     lines, begun = text_lines(source.blocks()), False
     for number, line in enumerate(lines, start=1):
         if not (text := line.strip(_PADDING)) or is_remark(text):

@@ -69,10 +69,8 @@ class EngineLogs:
                 elif run and not isinstance(entry, str):
                     records += run.read(entry, name, line, text)
                 else:
-                    reason = (
-                        entry if isinstance(entry, str) else "it comes before the engine's header"
-                    )
-                    message = f"this line was not checked: {reason}"
+                    why = entry if isinstance(entry, str) else "it comes before the engine's header"
+                    message = f"this line was not checked: {why}"
                     records.append(Remark(line, name, None, "unread-row", message))
                 if len(records) >= (1 if isinstance(source, Pipe) else _RECORDS_IN_A_CHUNK):
                     yield Outline(name), records
@@ -122,9 +120,7 @@ class _EngineRun:
     def read(
         self, entry: RecordedInput | RecordedStep, file: str, line: int, text: str
     ) -> Iterator[Record]:
-        is_call = (
-            isinstance(entry, RecordedInput) and entry.machine == "app" and entry.name in CALLS
-        )
+        is_call = isinstance(entry, RecordedInput) and (entry.machine, entry.name) in CALLS
         if is_call and not self._of_jobs:
             self._rules[JOB], self._of_jobs, self.file = job_rules(self._label), True, ""
         if not self.file:
@@ -178,7 +174,7 @@ class _EngineRun:
             self._jobs.take_step(step)
 
     def _breaks_the_table(self, entry: RecordedInput | RecordedStep) -> bool:
-        """Such a line is reported anyway, and once is enough."""
+        """Return whether a step is illegal, in which case the tracker reports it."""
         if isinstance(entry, RecordedInput):
             return False
         rules = self._rules.get(entry.machine)

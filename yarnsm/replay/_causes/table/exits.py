@@ -63,7 +63,7 @@ ON_LOST_NODE = Rule(
     statuses=(-100,),
 )
 
-ENDINGS = (
+EXITS = (
     Rule(
         "virtual-memory",
         "{who} was killed for passing its virtual memory limit{quote}",

@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from datetime import datetime
+from functools import cached_property
 from typing import Any, NamedTuple
 
-from attrs import frozen
+from attrs import converters, field, frozen
 
 from yarnsm.machine import Chart
 from yarnsm.records import (
@@ -22,6 +23,7 @@ from yarnsm.records import (
     NodeReport,
 )
 from yarnsm.records.base import RecordError
+from yarnsm.replay._ids import machines_for
 from yarnsm.replay.reporting.moment import parse_moment
 
 Report = (
@@ -30,39 +32,31 @@ Report = (
 YarnId = ApplicationId | ApplicationAttemptId | ContainerId | NodeId
 
 _KINDS: Mapping[str, type[YarnId]] = {
-    "application": ApplicationId,
-    "appattempt": ApplicationAttemptId,
+    "app": ApplicationId,
+    "attempt": ApplicationAttemptId,
     "container": ContainerId,
 }
 
 
 @frozen
-class Request:
+class ReportQuery:
     text: str
-    id: YarnId | str
-    """Text that is no YARN id may still name something in a bare event log."""
-    at: datetime | None
+    at: datetime | None = field(converter=converters.optional(parse_moment))
     status: bool
     machine: str | None
     charts: Sequence[Chart[Any, Any]]
 
-    @classmethod
-    def of(
-        cls,
-        id: YarnId | str,
-        at: datetime | int | str | None,
-        status: bool,
-        machine: str | None,
-        charts: Iterable[Chart[Any, Any]],
-    ) -> Request:
-        id = text = str(id).strip()
+    @cached_property
+    def id(self) -> YarnId | None:
+        """None if the text is no YARN id. It may still name a job, or a bare log's entity."""
         with suppress(RecordError):
-            id = parse_id(text)
-        moment = None if at is None else parse_moment(at)
-        return cls(text, id, moment, status, machine, tuple(charts))
+            return parse_id(self.text)
+        return None
 
-    def about(self, id: str) -> Request:
-        return self.of(id, self.at, self.status, self.machine, self.charts)
+    @property
+    def machines(self) -> tuple[str, ...]:
+        """Those in which its id may have a life."""
+        return machines_for(self.text) if self.id else ()
 
 
 class Answer(NamedTuple):
@@ -72,7 +66,7 @@ class Answer(NamedTuple):
 
 
 def parse_id(text: str) -> YarnId:
-    kind = NodeId if ":" in text else _KINDS.get(text.partition("_")[0])
+    kind = NodeId if ":" in text else _KINDS.get(machines_for(text)[0])
     if kind is None:
         raise RecordError(
             f"{text[:100]!r} is not a YARN id, which starts with application_, appattempt_ or "
