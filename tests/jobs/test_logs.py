@@ -111,6 +111,20 @@ def test_report_refuses_in_words_that_fit_a_job(log, arguments, refusal):
     assert "YARN" not in result.output
 
 
+@pytest.mark.parametrize("id", ["w1:80", "container_1_0001_01_000001", "application_1_0001"])
+def test_a_job_whose_id_looks_like_yarns_has_its_report(id, tmp_path):
+    with Jobs(log=tmp_path / "odd.jsonl") as jobs:
+        jobs.submit(id)
+        jobs.start(id, host="w2").finish(0)
+    found = report(id, tmp_path / "odd.jsonl")
+    assert (found.name, found.state) == (id, "FINISHED")
+
+
+def test_a_job_has_no_container_status(log):
+    result = CliRunner().invoke(main, ["report", "slow", log, "--status"])
+    assert (result.exit_code, "slow is not one" in result.output) == (2, True)
+
+
 def test_a_restart_repeats_no_step_and_a_long_wait_is_a_cause(log, clock):
     clock.advance(900_000)
     with Jobs("jobs.db", log=log, clock=clock) as jobs:

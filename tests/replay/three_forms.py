@@ -9,7 +9,6 @@ from datetime import datetime, timedelta
 from pathlib import Path
 from typing import NamedTuple
 
-from yarnsm import app
 from yarnsm.engine.eventlog import Header, RecordedStep, read_line
 from yarnsm.engine.rerun import Rerun
 from yarnsm.hosting import hadoop_log
@@ -106,8 +105,7 @@ def _daemon_lines(header, entries):
             lines.extend(text.split("\n"))
 
     engine.on_step(hadoop_log.log_step)
-    for state in (app.State.FINISHED, app.State.FAILED, app.State.KILLED):
-        engine.on_enter(state, lambda job, step: hadoop_log.log_summary(job, step.target, engine))
+    hadoop_log.log_summaries(engine)
     log, handler, level = hadoop_log.log, Collector(), hadoop_log.log.level
     log.addHandler(handler)
     log.setLevel(logging.INFO)

@@ -8,7 +8,10 @@ from typing import Any
 from urllib.parse import quote
 
 from yarnsm._version import __version__
+from yarnsm.engine import Engine
+from yarnsm.lifecycles import CHARTS
 from yarnsm.lifecycles.app import App
+from yarnsm.lifecycles.attempt import Attempt
 from yarnsm.lifecycles.context import View
 from yarnsm.machine import Outcome, Step
 from yarnsm.records.resources import MEMORY, VCORES
@@ -90,7 +93,25 @@ def log_step(entity: Any, step: Step) -> None:
     logger.error("%s%s", refusal.format(*parts), trace)
 
 
-def log_summary(app: App, state: str, view: View) -> None:
+def log_summaries(engine: Engine) -> None:
+    """Log each application's summary when it ends, or is recovered as having ended."""
+
+    def app_ended(app: App, step: Step) -> None:
+        if not (step.event.name == "RECOVER" and app.attempts):
+            _log_summary(app, step.target, engine)
+
+    def attempt_ended(attempt: Attempt, step: Step) -> None:
+        # A recovered application has its final status only once its last attempt is back.
+        app = attempt.app
+        if step.event.name == "RECOVER" and app.ended and attempt is app.current_attempt:
+            _log_summary(app, app.state, engine)
+
+    for machine, observer in ("app", app_ended), ("attempt", attempt_ended):
+        for state in CHARTS[machine].end_states:
+            engine.on_enter(state, observer)
+
+
+def _log_summary(app: App, state: str, view: View) -> None:
     logger = log.getChild("RMAppManager$ApplicationSummary")
     if not logger.isEnabledFor(logging.INFO):
         return

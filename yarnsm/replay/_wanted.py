@@ -69,7 +69,8 @@ class Wanted:
         found = found or [id for id in ids if self.text.lower() in id.lower()]
         found = [id for id in found if whole.search(id.lower())] or found
         if not found:
-            raise YarnsmError(printable(f"these logs don't mention {self.text}{_some(ids)}"))
+            others = _some([*filter(self.keeps, ids)] or ids)
+            raise YarnsmError(printable(f"these logs don't mention {self.text}{others}"))
         best = min(map(_rank, found))
         found = sorted(id for id in found if _rank(id) == best)
         if len(found) > 1:

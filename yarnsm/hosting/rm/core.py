@@ -78,10 +78,7 @@ class Core:
         recovering = any(stored.state is None for stored in snapshot.applications)
         self._schedule_from = driver.monotonic + self.settings.recovery_wait * recovering
         self.engine.on_enter(container.State.RUNNING, self._note_recovered_master)
-        for state in (app.State.FINISHED, app.State.FAILED, app.State.KILLED):
-            self.engine.on_enter(
-                state, lambda a, s: hadoop_log.log_summary(a, s.target, self.engine)
-            )
+        hadoop_log.log_summaries(self.engine)
 
     def consult(self, method: Callable[..., Any], *arguments: object) -> Any:
         """Call the scheduler. Whatever it raises, other than a refusal, is a SchedulerError."""

@@ -67,7 +67,7 @@ def container_failures(history: History, who: str | None = None) -> Iterator[tup
     for id in history.troubled_containers():
         reason = container_reason(history, id, who or f"its container {id}")
         if reason and reason.kind != ROUTINE:
-            yield id, reason
+            yield id, with_lost_directory(history, id, reason)
 
 
 def container_reason(history: History, id: str, who: str) -> Reason | None:

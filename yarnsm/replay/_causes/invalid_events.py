@@ -17,7 +17,7 @@ from yarnsm.replay.result import Cause, Evidence
 def invalid_events(history: History, ids: Collection[str]) -> Iterator[Cause]:
     """Yield those of these entities, and those that name no entity but fit one."""
     lives = [life for life in history.all_lives if life.steps[0].id in ids]
-    for record in history.cluster.invalid_events.of(history.id):
+    for record in history.invalid_events():
         if record.id in ids:
             life = history.life(record.machine or "", record.id or "")
             yield _cause(record, life, f"for {record.id}")
@@ -29,7 +29,7 @@ def invalid_events(history: History, ids: Collection[str]) -> Iterator[Cause]:
 
 def entities_of(history: History) -> set[str]:
     """Return its ids, with those that only an invalid event names."""
-    named = (record.id for record in history.cluster.invalid_events.of(history.id) if record.id)
+    named = (record.id for record in history.invalid_events() if record.id)
     return {history.id, *history.ids(), *named}
 
 
@@ -42,7 +42,7 @@ def with_invalid_event(
     cause: Cause | None, history: History, ids: Collection[str] | None = None
 ) -> Cause | None:
     """Return the cause; or if it explains nothing, the first invalid event of these entities."""
-    if (cause and cause.kind != UNKNOWN) or not history.cluster.invalid_events.of(history.id):
+    if (cause and cause.kind != UNKNOWN) or not history.invalid_events():
         return cause
     invalid = next(invalid_events(history, ids or entities_of(history)), None)
     if cause is None or invalid is None:

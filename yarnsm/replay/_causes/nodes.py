@@ -13,7 +13,7 @@ from yarnsm.replay._causes.table.errors import HEALTH, UNHEALTHY
 from yarnsm.replay._check.lives import Life, Uptime
 from yarnsm.replay._history.history import AT_ONCE, History, coincide, nearest, time_of
 from yarnsm.replay._records import Detail, Kind, Transition
-from yarnsm.replay._times import parse_time, seconds_between
+from yarnsm.replay._times import is_before, parse_time, seconds_between
 from yarnsm.replay.result import Cause
 
 _TROUBLED = ("LOST", "UNHEALTHY", "REBOOTED")
@@ -49,7 +49,7 @@ def node_cause(history: History) -> Cause | None:
     steps = _steps(history)
     if troubles := [step for step in steps if step.target in _TROUBLED]:
         return _told(history, troubles[-1], steps)
-    notices = [] if steps else _notices(history, Kind.DISK)
+    notices = [] if steps else _notices(history.uptimes, Kind.DISK)
     if reason := recognised(HEALTH, notices):
         return reason.within("the NodeManager found that ").as_cause(history.id)
     if details := history.diagnosed(history.id, Kind.UNHEALTHY)[-1:]:
@@ -96,8 +96,8 @@ def left_with(
     left = [exit for exit in departures if node in (None, exit.id)]
     if not left:
         return None
-    exit = min(left, key=lambda exit: abs(exit.line - step.line))
-    where = "on" if node or len(left) == 1 else "probably on"
+    exit = min(left, key=lambda exit: (exit.line > step.line, abs(exit.line - step.line)))
+    where = "on" if node or len({each.id for each in left}) == 1 else "probably on"
     return why_left(history.of_node(exit.id), exit).within(f"{where} {exit.id}, which ")
 
 
@@ -122,7 +122,7 @@ def _health(history: History, reports: list[Detail]) -> Reason:
     if reports and reason is None:
         return with_quote(UNHEALTHY, reports)
     # Until 2.9 the report names the directories, and only the NodeManager says what is wrong.
-    errors = [n for n in _notices(history, Kind.DISK) if not n.text.startswith("Most of the disks")]
+    errors = [n for n in _notices(history.uptimes, Kind.DISK) if not n.text.startswith("Most of")]
     vague = reason is None or reason.kind == "bad-disks"
     if vague and (root := recognised(HEALTH, errors[-1:])):
         return root.shown_by(*(reason.proofs if reason else ()))
@@ -134,7 +134,10 @@ def _lost(history: History, expiry: Detail | None, step: Transition | None) -> R
     silence = f"for {in_words(int(expiry.get('seconds') or 0))}" if expiry else "in time"
     because = f"was lost: no heartbeat came {silence}"
     lost = Reason(_SILENT.kind, because, _SILENT.advice, (expiry, step))
-    for notice in _notices(history, Kind.FATAL, Kind.SIGNAL, Kind.PAUSE, Kind.RESYNC):
+    # What a NodeManager said before a restart under the same id explains no later loss.
+    time = step and step.stamp
+    runs = [u for u in history.uptimes if not is_before(time, u.start and u.start.stamp)]
+    for notice in _notices(runs[-1:], Kind.FATAL, Kind.SIGNAL, Kind.PAUSE, Kind.RESYNC):
         if step and not coincide(notice, step, _CLOCKS_AND_TIMERS):
             continue
         if root := _why_silent(notice):
@@ -160,6 +163,6 @@ def _steps(history: History) -> list[Transition]:
     return history.steps("node", history.id)
 
 
-def _notices(history: History, *kinds: Kind) -> list[Detail]:
-    told = [notice for uptime in history.uptimes for notice in uptime.notices]
+def _notices(uptimes: list[Uptime], *kinds: Kind) -> list[Detail]:
+    told = [notice for uptime in uptimes for notice in uptime.notices]
     return [notice for kind in kinds for notice in told if notice.kind == kind]

@@ -12,7 +12,7 @@ from yarnsm.replay._check.lives import NODE_MANAGERS_MACHINES, Life, Span, Uptim
 from yarnsm.replay._check.walk import UNKNOWN, Change, walk
 from yarnsm.replay._ids import owner_of
 from yarnsm.replay._parse.batch import EntityRecord
-from yarnsm.replay._records import Detail, Transition
+from yarnsm.replay._records import Detail, InvalidEventLine, Transition
 from yarnsm.replay._rules import Objection, Rules, either, release_rules
 from yarnsm.replay._times import is_before
 from yarnsm.replay.result import Finding
@@ -29,6 +29,8 @@ class Tracker:
         """By machine and id, in the order of reading."""
         self.details: list[Detail] = []
         self.findings: list[Finding] = []
+        self.refused: list[InvalidEventLine] = []
+        """The invalid events among a bare log's rows."""
         self.new_in: set[str] = set()
         """The files that repeat another's lines, and yet had something new."""
         self._current: dict[tuple[Uptime, str, str], Life] = {}
@@ -117,6 +119,9 @@ class Tracker:
             violation = violation.then("; if the log begins in mid-life, give it a 'from' column")
         elif life and not row.source and is_before(row.stamp, life.steps[-1].stamp):
             violation = violation.then("; this row has the earlier time, so it may be out of order")
+        if violation.kind == "invalid-event" and uptime.is_event_log and len(move.before) == 1:
+            told = row.machine, row.id, min(move.before), row.event
+            self.refused.append(InvalidEventLine(*row[:3], 1, None, *told))
         self._report(row, violation, uptime)
         return move
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from datetime import datetime
 from functools import cached_property
 from itertools import chain, takewhile
@@ -15,10 +15,10 @@ from yarnsm.replay._check.lives import Life, Uptime
 from yarnsm.replay._check.tracker import Tracker
 from yarnsm.replay._ids import attempt_of
 from yarnsm.replay._parse.batch import EntityRecord
-from yarnsm.replay._records import JOB, DaemonStart, Detail, Kind, Transition
+from yarnsm.replay._records import JOB, DaemonStart, Detail, InvalidEventLine, Kind, Transition
 from yarnsm.replay._rules import EMPTY, app_final_states, each_of
 from yarnsm.replay._times import is_before, parse_time, seconds_between
-from yarnsm.replay.result import Application, Finding
+from yarnsm.replay.result import Application
 
 AT_ONCE = 2.0
 
@@ -30,20 +30,14 @@ _FINAL_STATUSES = frozenset({"SUCCEEDED", "FAILED", "KILLED", "UNDEFINED", "ENDE
 class History:
     """An application's covers its attempts and containers too."""
 
-    def __init__(
-        self,
-        id: str,
-        lives: Mapping[tuple[str, str], list[Life]],
-        details: Iterable[Detail],
-        cluster: ClusterLog,
-        findings: Sequence[Finding] = (),
-        new_in: Iterable[str] = (),
-    ) -> None:
-        self.id, self.cluster, self.findings, self.new_in = id, cluster, findings, new_in
+    def __init__(self, tracker: Tracker, cluster: ClusterLog) -> None:
+        id, lives = tracker.owner, tracker.lives
+        self.id, self.cluster, self.findings = id, cluster, tracker.findings
+        self.new_in, self._refused = tracker.new_in, tracker.refused
         self._lives = {key: _in_order(each) if each[1:] else each for key, each in lives.items()}
         self.all_lives = [*chain.from_iterable(self._lives.values())]
         self._details: dict[str, dict[str, list[Detail]]] = {}
-        for detail in details:
+        for detail in tracker.details:
             self._details.setdefault(detail.id, {}).setdefault(detail.kind, []).append(detail)
         self._ids: dict[str, list[str]] = {}
         self.machine = next((m for m, each in lives if each == id and m != "nm-app"), None)
@@ -57,25 +51,25 @@ class History:
         self.application = self._application()
         """How it stands at the end, if it is an application, a job or of a user's own machine."""
 
-    @classmethod
-    def of(cls, tracker: Tracker, cluster: ClusterLog) -> History:
-        found = tracker.findings, tracker.new_in
-        return cls(tracker.owner, tracker.lives, tracker.details, cluster, *found)
-
     def until(self, happened: Callable[[EntityRecord], bool]) -> History:
         """Return the history as it stood when only some of its records had been written."""
-        lives: dict[tuple[str, str], list[Life]] = {}
+        then = Tracker(self.id)
+        then.details += filter(happened, self.all_details())
         for life in self.all_lives:
             if steps := list(takewhile(happened, life.steps)):
                 earlier = evolve(life, steps=steps, state=steps[-1].target)
-                lives.setdefault(steps[0][3:5], []).append(life if steps == life.steps else earlier)
-        return History(self.id, lives, filter(happened, self.all_details()), self.cluster)
+                then.lives[steps[0][3:5]].append(life if steps == life.steps else earlier)
+        return History(then, self.cluster)
+
+    def invalid_events(self) -> list[InvalidEventLine]:
+        """Return its own, and those of Hadoop's records that name no entity."""
+        return self.cluster.invalid_events.of(self.id) + self._refused
 
     def of_node(self, id: str) -> History:
         """Return a node's history, which is arranged once however many applications ask."""
         if (found := self.cluster.histories.get(id)) is None:
             tracker = self.cluster.nodes.get(id) or Tracker(id)
-            found = self.cluster.histories[id] = History.of(tracker, self.cluster)
+            found = self.cluster.histories[id] = History(tracker, self.cluster)
         return found
 
     @property

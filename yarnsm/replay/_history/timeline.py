@@ -35,7 +35,8 @@ def timeline(history: History, lives: Iterable[Life]) -> tuple[Step, ...]:
             d for d in history.details(id, Kind.EVENT) if d.file == file and _is_of(machine, d)
         ]
         files[file] += _with_events(steps, events) if events else steps
-    ordered = (sorted(steps, key=lambda step: step.line) for steps in files.values())
+    names = sorted(files, key=lambda file: history.cluster.files[file].rank)
+    ordered = (sorted(files[name], key=lambda step: step.line) for name in names)
     errors = clock_errors(chain.from_iterable(files.values()))
 
     def true_time(step: Step) -> timedelta:

@@ -43,7 +43,7 @@ class LiveFindings:
             found += [(finding, Tracker("")) for finding in others]
         for finding, tracker in sorted(found, key=lambda pair: pair[0].line):
             if (place := (finding.file, finding.line)) not in self._told:
-                app = History.of(tracker, cluster).application if self._selection else None
+                app = History(tracker, cluster).application if self._selection else None
                 if self._selection.shows(finding, app):
                     self._told.add(place)
                     self._listener(finding)

@@ -17,6 +17,7 @@ from yarnsm._cores import usable_cores
 from yarnsm.errors import YarnsmError
 from yarnsm.replay._causes.judging import exported, summarise
 from yarnsm.replay._check.cluster import ClusterLog
+from yarnsm.replay._check.tracker import Tracker
 from yarnsm.replay._history.history import History
 from yarnsm.replay._history.summary import Summary
 from yarnsm.replay._ids import owner_of
@@ -91,14 +92,13 @@ class Logs:
 
     def history(self, id: str) -> History:
         """Return the history that an entity is part of, which is empty if no log has it."""
-        nobody = History(owner_of(id), {}, (), self.cluster)
         if id in self.cluster.nodes:
-            return nobody.of_node(id)
-        for owner in dict.fromkeys([id, nobody.id]):  # a job's id may look like a container's
+            return History(self.cluster.nodes[id], self.cluster)
+        for owner in dict.fromkeys([id, owner_of(id)]):  # a job's id may look like a container's
             parcels = self._load(self._packer.partition_of(owner))
             if history := next(stages.histories(parcels, self.cluster, only=owner), None):
                 return history
-        return nobody
+        return History(Tracker(owner_of(id)), self.cluster)
 
     @cached_property
     def summary(self) -> Summary:

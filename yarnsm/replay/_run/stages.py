@@ -170,10 +170,9 @@ def histories(
         if only in (None, owner):
             tracker = Tracker(owner)
             tracker.feed(own, cluster.span_at)
-            yield History.of(tracker, cluster)
+            yield History(tracker, cluster)
 
 
 def node_histories(cluster: ClusterLog) -> Iterator[History]:
     """Yield the nodes' histories, which are in no partition."""
-    nobody = History("", {}, (), cluster)
-    return map(nobody.of_node, list(cluster.nodes))
+    return (History(tracker, cluster) for tracker in cluster.nodes.values())

@@ -10,7 +10,7 @@ from io import BufferedReader
 
 from attrs import define, field
 
-from yarnsm.replay._sources.errors import RefusedFileError
+from yarnsm.replay._sources.errors import RefusedFileError, UnreadableError
 from yarnsm.replay._sources.packing import decompress
 from yarnsm.replay._sources.places import Place
 from yarnsm.replay._sources.text import (
@@ -100,21 +100,30 @@ class Pipe(Source):
     stream: BufferedReader
     _cut: Cut = field(default=after_last_line, init=False)
     _peeked: list[bytes] = field(factory=list, init=False)
-    _unread: Iterator[bytes] = field(init=False)
-
-    @_unread.default
-    def _start_reading(self) -> Iterator[bytes]:
-        return read_blocks(self.stream, 1 << 20, lambda data: self._cut(data), live=True)
+    _unread: Iterator[bytes] | None = field(default=None, init=False)
+    _error: UnreadableError | None = field(default=None, init=False)
 
     def blocks(self, size: int = SMALL_BLOCK, cut: Cut = after_last_line) -> Iterator[bytes]:
         self._cut = cut
         if self._peeked:
             yield b"".join(self._peeked)
-        yield from self._unread
+        yield from iter(self._next, None)
 
     def heads(self) -> Iterator[bytes]:
-        for block in self._unread:
+        if self._peeked:
+            yield b"".join(self._peeked)
+        while sum(map(len, self._peeked)) < SMALL_BLOCK and (block := self._next()) is not None:
             self._peeked.append(block)
-            yield (head := b"".join(self._peeked))
-            if len(head) >= SMALL_BLOCK:
-                return
+            yield b"".join(self._peeked)
+
+    def _next(self) -> bytes | None:
+        """Return the next block, or None at the end. Every later reader gets an error again."""
+        if self._unread is None:
+            self._unread = read_blocks(self.stream, 1 << 20, lambda b: self._cut(b), live=True)
+        if self._error:
+            raise self._error
+        try:
+            return next(self._unread, None)
+        except UnreadableError as error:
+            self._error = error
+            raise

@@ -70,7 +70,8 @@ _SAVING = (
     r"(?P<state>\w+)(?:, and exit status: (?P<exitStatus>-?\d{1,10}))?"
 )
 _ANY_ID = f"{APP}|{ATTEMPT}|{CONTAINER}|{NODE}"
-_EXIT = r"[Ee]xit ?(?:[Ss]tatus|[Cc]ode)"
+_LIVE = r".{0,200}?\bState: (?:C_)?(?:NEW|SCHEDULED|RUNNING|PAUSED)\b"  # its -1000 means "not yet"
+_EXIT = rf"(?P<id>{CONTAINER})\b(?!{_LIVE}).{{0,200}}?[Ee]xit ?(?:[Ss]tatus|[Cc]ode)\W"
 _NOT_LAUNCHED = rf"Error launching (?P<id>{ATTEMPT})"
 
 
@@ -229,8 +230,8 @@ MESSAGES = (
     _quoted("Error launching ", _NOT_LAUNCHED),
     _quoted("Container [pid=", _OVER_LIMIT),
     _quoted("Container id: ", rf"Container id: (?P<id>{CONTAINER})"),
-    _quoted("xit status", rf"(?P<id>{CONTAINER})\b.{{0,200}}?{_EXIT}\W"),
-    _quoted("xitStatus", rf"(?P<id>{CONTAINER})\b.{{0,200}}?{_EXIT}\W"),
+    _quoted("xit status", _EXIT),
+    _quoted("xitStatus", _EXIT),
     Message("iagnostics",
         r"(?:^[\W\d]*|Application )[Dd]iagnostics(?: message)? ?: *(?!N/A)(?P<diagnostics>\S.*)",
         build.quoted_of_last_application, anywhere=True),
