@@ -45,7 +45,7 @@ def run(quick: bool) -> Results:
     for name, samples in times.items():
         yield Figure(name, samples, "s")
     ours, grep, loop = times.values()
-    yield Figure("our time / grep's", ratios(ours, grep), "x", at_most=4)
+    yield Figure("our time / grep's", ratios(ours, grep), "x", at_most=3)
     yield Figure("the loop's time / grep's", ratios(loop, grep), "x")
 
 

@@ -81,6 +81,8 @@ class ClusterLog:
         self.nodes: dict[str, Tracker] = {}
         self.node_managers: dict[str, list[Uptime]] = defaultdict(list)
         """For a node's id, the runs of its NodeManager."""
+        self.size = 0
+        """How many records it has taken. It keeps about 300 bytes of each."""
         self.findings = Findings()
         self.invalid_events = InvalidEvents()
         self.unnamed: list[Detail] = []
@@ -106,6 +108,7 @@ class ClusterLog:
             file.repeats_from = 0 if file.original else sys.maxsize
         before, file.problem = file.lines, outline.problem
         file.lines += outline.newlines
+        self.size += len(outline.rows)
         file.has_details |= outline.has_details
         for content in outline.openings:
             for other in self._openings[content]:

@@ -39,6 +39,8 @@ Stored = tuple[int, int]
 _WORTH_A_POOL = 16 << 20
 _PARTITION = 24 << 20
 _MOST_PARTITIONS = 512
+_MOST_COPIED = 350_000
+"""Records of daemons and nodes, over all the processes that judge. Each needs its own copy."""
 _SPOOLED_IN_MEMORY = 32 << 20
 _EXPORTED_TOGETHER = 2000
 
@@ -86,6 +88,7 @@ class Logs:
         """Yield `function` of each partition's histories, and of the nodes'. It must pickle."""
         # A chart can't be pickled, so only a forked process can have one.
         processes = self._processes if workers.can_fork() or not self.options.charts else 1
+        processes = min(processes, _MOST_COPIED // max(self.cluster.size, 1))
         work = partial(_of_partition, function, self.cluster)
         yield from workers.in_order(work, map(self._load, sorted(self._parcels)), processes)
         yield function(stages.node_histories(self.cluster))
