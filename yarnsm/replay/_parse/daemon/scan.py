@@ -8,6 +8,7 @@ from __future__ import annotations
 import threading
 from collections.abc import Callable
 from functools import cache
+from io import BytesIO
 from typing import Any, NamedTuple
 
 import hyperscan
@@ -22,7 +23,6 @@ from yarnsm.replay._records import Detail, Kind, Record
 from yarnsm.replay._sources.text import decode, squeeze_nuls, without_colour
 
 _SAMPLE = 4096
-_NEWLINE = ord("\n")
 _ON_REQUEST = (Kind.EVENT, Kind.SIZED)
 _readers = cache(LineReaders)
 _searching = threading.Lock()  # a database has one scratch space
@@ -56,22 +56,29 @@ class Scanner(NamedTuple):
     def _scan_text(self, chunk: bytes, *, verbatim: bool) -> tuple[Outline, list[Record]]:
         headed = self.layout.headed or RECORD_START.search(chunk, 0, _SAMPLE) is not None
         on_request = self.requested is not None
-        line = LogLine(chunk, self.file, headed, verbatim)
-        lines = chunk.replace(b"\0", b"\n")  # a NUL breaks a line too
-        find, rfind, size = lines.find, lines.rfind, len(chunk)
-        readers, records, end = _readers(headed, on_request), [], 0
+        line = LogLine(chunk, self.file, headed, verbatim, number=0)
+        text = chunk.replace(b"\0", b"\n")  # a NUL breaks a line too, but begins no new number
+        lines = BytesIO(text if text.endswith(b"\n") else text + b"\n")
+        readers, records, end, nul = _readers(headed, on_request), [], 0, _next_nul(chunk, 0)
         for hit in needle_ends(chunk, on_request):
             if hit > end:
-                line.start = start = rfind(_NEWLINE, end, hit) + 1
-                passed = chunk[end:start]  # `count` takes twice as long
-                line.number += len(passed) - len(passed.replace(b"\n", b""))
-                line.end = end = end if (end := find(_NEWLINE, hit)) >= 0 else size
-                if not (data := chunk[start : end + 1]).isascii():
-                    data = decode(data).encode()
-                if record := readers[data[:REACH].translate(ZEROS)](data, line):
+                line.number += len(passed := lines.readlines(hit - end))
+                end = lines.tell()
+                line.start, line.end = end - len(data := passed[-1]), end - 1
+                while nul < line.start:
+                    line.number, nul = line.number - 1, _next_nul(chunk, nul + 1)
+                if nul < end or not data.isascii():
+                    data = decode(chunk[line.start : end]).encode()
+                read = readers.get(shape := data.translate(ZEROS)) or readers[shape[:REACH]]
+                if record := read(data, line):
                     records.append(record)
-        newlines = line.number - 1 + chunk.count(b"\n", end)
-        return Outline(self.file, newlines=newlines, last_stamp=last_stamp(chunk, size)), records
+        newlines = max(line.number - 1, 0) + chunk.count(b"\n", line.start)
+        last = last_stamp(chunk, len(chunk))
+        return Outline(self.file, newlines=newlines, last_stamp=last), records
+
+
+def _next_nul(chunk: bytes, start: int) -> int:
+    return found if (found := chunk.find(0, start)) >= 0 else len(chunk)
 
 
 def needle_ends(chunk: bytes, on_request: bool) -> list[int]:
