@@ -14,7 +14,7 @@ from typing import Any
 from yarnsm.machine import Chart, Table
 from yarnsm.machine.stock import StockChart
 from yarnsm.releases import MACHINES, table
-from yarnsm.replay._check.lives import Uptime
+from yarnsm.replay._check.lives import Span, Uptime
 from yarnsm.replay._check.stock_rules import StockRules
 from yarnsm.replay._check.tracker import Tracker
 from yarnsm.replay._options import Options
@@ -42,7 +42,8 @@ class Reading:
         self._file = file
         self._states = {squash(name): name for name in names}
         self._events = {squash(event): event for event in rules.table.events}
-        self._uptime = Uptime({machine: rules}, is_event_log=True)
+        uptime = Uptime({machine: rules}, is_event_log=True)
+        self._span = Span(range(0), uptime, uptime, repeats=False)
         self._trackers: dict[str, Tracker] = {}
         self.latest: list[Finding] = []
 
@@ -74,7 +75,7 @@ class Reading:
         self.names += len(known)
         self.strange_names += known.count(False)
         tracker = self._trackers.get(row.id) or self._trackers.setdefault(row.id, Tracker(row.id))
-        tracker.follow(step, self._uptime)
+        tracker.feed([step], lambda file, line: self._span)
         self.latest, tracker.findings = tracker.findings, []
         self.findings += len(self.latest)
 

@@ -38,37 +38,34 @@ class Tracker:
         self._seen: set[Hashable] | None = None
 
     def feed(self, records: Iterable[EntityRecord], span_at: SpanAt) -> None:
-        file, lines = None, range(0)
+        """Check some records. Most are legal transitions that start where the last one ended."""
+        span_file, first, end = None, 0, 0
         for record in records:
-            if record.line not in lines or record.file != file:
-                lines = (span := span_at(file := record.file, record.line)).lines
+            line, file, _, machine, id, source, target, event = record
+            if line >= end or line < first or file != span_file:
+                span = span_at(span_file := file, line)
+                first, end = span.lines.start, span.lines.stop
             if (span.repeats or self._seen is not None) and not self._is_new(record, span.repeats):
                 continue
-            if isinstance(record, Detail):
+            if not isinstance(record, Transition):
                 self.details.append(record)
-            elif record.machine in NODE_MANAGERS_MACHINES:
-                self.follow(record, span.node_manager)
+                continue
+            on_node = machine in NODE_MANAGERS_MACHINES
+            uptime = span.node_manager if on_node else span.resource_manager
+            life = self._current.get((uptime, machine, id))
+            rules = life.rules if life else uptime.rules(machine)
+            legal = source != target and (source, event, target) in rules.moves
+            if legal and life and life.state == source:
+                life.steps.append(record)
+                life.state = target
+            elif legal and life is None and source == "NEW":
+                life = self._begin(record, uptime, rules)
             else:
-                self.follow(record, span.resource_manager)
-
-    def follow(self, step: Transition, uptime: Uptime) -> None:
-        """Check one transition. Most are legal and start where the last one ended."""
-        _, _, _, machine, id, source, target, event = step
-        life = self._current.get((uptime, machine, id))
-        rules = life.rules if life else uptime.rules(machine)
-        if source == target or (source, event, target) not in rules.moves:
-            life = self._follow_closely(step, life, uptime, rules)
-        elif life and life.state == source:
-            life.steps.append(step)
-            life.state = target
-        elif life is None and source == "NEW":
-            life = self._begin(step, uptime, rules)
-        else:
-            life = self._follow_closely(step, life, uptime, rules)
-        if machine == "attempt":
-            self._last_attempt = life if life and len(life.steps) == 1 else self._last_attempt
-        elif machine == "app" and life and (found := mismatch(life, self._last_attempt, step)):
-            self._report(step, found, uptime)
+                life = self._follow_closely(record, life, uptime, rules)
+            if machine == "attempt":
+                self._last_attempt = life if life and len(life.steps) == 1 else self._last_attempt
+            elif machine == "app" and life and (why := mismatch(life, self._last_attempt, record)):
+                self._report(record, why, uptime)
 
     def _follow_closely(
         self, row: Transition, life: Life | None, uptime: Uptime, rules: Rules
@@ -148,10 +145,10 @@ class Tracker:
         return None
 
     def _begin(self, step: Transition, uptime: Uptime, rules: Rules) -> Life:
-        life = Life([step], step.target, uptime, rules)
-        self._current[uptime, step.machine, step.id] = life
-        self.lives[step.machine, step.id].append(life)
-        if step.machine == "node":
+        machine, id = key = step[3:5]
+        life = self._current[uptime, machine, id] = Life([step], step.target, uptime, rules)
+        self.lives[key].append(life)
+        if machine == "node":
             uptime.nodes.append(life)
         return life
 
