@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Sequence
 from functools import cache, lru_cache
-from typing import NamedTuple, Self
+from typing import NamedTuple
 
 from yarnsm.replay._causes.table import Rule
 from yarnsm.replay._causes.table.errors import ROOTS
@@ -47,11 +47,11 @@ class Reason(NamedTuple):
         """The kind of the chain's first link, where `kind` is that of its root."""
         return self.began_as or self.kind
 
-    def shown_by(self, *proofs: Proof) -> Self:
-        return self._replace(proofs=(*proofs, *self.proofs))
+    def shown_by(self, *proofs: Proof) -> Reason:
+        return Reason(*self[:3], proofs + self.proofs, self.began_as)
 
-    def within(self, before: str, after: str = "") -> Self:
-        return self._replace(because=f"{before}{self.because}{after}")
+    def within(self, before: str, after: str = "") -> Reason:
+        return Reason(self.kind, f"{before}{self.because}{after}", *self[2:])
 
     def due_to(self, root: Reason, joint: str = ", because ") -> Reason:
         because = f"{self.because}{joint}{root.because}"
@@ -59,16 +59,16 @@ class Reason(NamedTuple):
         return Reason(root.kind, because, root.advice, proofs, self.first_link)
 
     def as_cause(self, owner: str) -> Cause:
-        lines: dict[tuple[str, int], Evidence] = {}
+        lines: dict[tuple[str, int], Transition | Detail | DaemonStart | Evidence] = {}
         for proof in filter(None, self.proofs):
-            if (proof.file, proof.line) not in lines or isinstance(proof, Evidence):
-                lines[proof.file, proof.line] = _evidence(proof)
-        files = list(dict.fromkeys(file for file, _ in lines))
+            if (place := (proof.file, proof.line)) not in lines or type(proof) is Evidence:
+                lines[place] = proof
+        files = [file for file, _ in lines]
         places = sorted(list(lines)[-_MOST_EVIDENCE:], key=lambda at: (files.index(at[0]), at[1]))
         return Cause(
             kind=self.kind,
             summary=f"{self.because[0].upper()}{self.because[1:]}.",
-            evidence=tuple(lines[place] for place in places),
+            evidence=tuple([_evidence(lines[place]) for place in places]),
             advice=self.advice.replace("{app}", owner),
         )
 
@@ -158,8 +158,8 @@ def _quoting(
 
 def _evidence(proof: Transition | Detail | DaemonStart | Evidence) -> Evidence:
     match proof:
-        case Transition(machine=machine, id=id, source=source, target=target):
-            text = f"{_WORDS[machine].format(id)} from {source} to {target}"
+        case Transition():
+            text = f"{_WORDS[proof.machine].format(proof.id)} from {proof.source} to {proof.target}"
         case DaemonStart(daemon=daemon, new_process=new):
             text = f"Starting {daemon}" if new else "Transitioning to active state"
         case Detail(text=""):
