@@ -11,14 +11,14 @@ _EXIT_STATUS = re.compile(
     r"exit ?(?:code|status)\W{1,4}?(?:is\W{1,3}?)?(-?\d{1,10})", re.IGNORECASE
 )
 _LEAD = re.compile(
-    r"^.*?(?:Diagnostics ?:|Got exception:|Stack trace:|Exception message:|exitCode=-?\d+:)"
-    r"|^[\s>]+|\[\d{4}-\d\d-\d\d [\d:.]+\]|\.? ?Failing th(?:is attempt|e application)\..*"
+    r"^(?:.*?(?:Diagnostics ?:|Got exception:|Stack trace:|Exception message:|exitCode=-?\d+:)"
+    r"|[\s>]+|[\w./-]+\.log(?:\.\d+)?[:-](?! )|\d+(?::(?!\d\d:)|-(?!\d))"  # grep's prefixes
+    r"|[\w.-]+ +\|(?: |$)"  # Docker Compose's
+    r"|Diagnostic message from attempt \d* ?:|Shell error output:"
+    r"|Job job_\w+ failed with state FAILED due to:"
+    r"|[\d/-]{8,10} [\d:,.]{8,12} (?:ERROR|FATAL) +(?:\[[^\]]*\] )?[\w.$]+ *[:-] )"
+    r"|\[\d{4}-\d\d-\d\d [\d:.]+\]|\.? ?Failing th(?:is attempt|e application)\..*"
     r"|For more detailed output.*|\s+APPID=\S+.*"
-    r"|^[\w./-]+\.log(?:\.\d+)?[:-](?! )|^\d+(?::(?!\d\d:)|-(?!\d))"  # grep's prefixes
-    r"|^[\w.-]+ +\|(?: |$)"  # Docker Compose's
-    r"|^Diagnostic message from attempt \d* ?:|^Shell error output:"
-    r"|^Job job_\w+ failed with state FAILED due to:"
-    r"|^[\d/-]{8,10} [\d:,.]{8,12} (?:ERROR|FATAL) +(?:\[[^\]]*\] )?[\w.$]+ *[:-] "
 )
 _BOILERPLATE = re.compile(
     r"AM Container for |Exception from container-launch|Container id:|Exit code:|Shell output:"

@@ -2,7 +2,7 @@
 
 from yarnsm.replay._causes.table import OWN_LOGS, ROUTINE, Rule
 
-_SIZE = r"[\d.]+\s?\w?B"
+_SIZE = r"[\d.](?<![\d.]{2})[\d.]*+\s?\w?B"  # tried once for each number, not for each digit
 
 
 def _spark(status: int, meaning: str) -> Rule:

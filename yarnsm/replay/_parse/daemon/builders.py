@@ -26,7 +26,7 @@ LONGEST_TEXT = 300
 FAILED = rf"(?:Unmanaged a|A)pplication (?P<id>{APP}) failed (?:\d+ times|due)"
 
 _APP = re.compile(f"({APP})")
-_AUDITED_APP = re.compile(rf"\sAPPID=({APP})")
+_AUDITED_APP = re.compile(rf"APPID=(?<=\sAPPID=)({APP})")
 _FAILURE = re.compile(FAILED)
 _NAMED_LATER = (Kind.AUDITED, Kind.QUOTED)
 """Any other with no id is its daemon's, and stays in memory, so it is condensed."""
