@@ -90,8 +90,8 @@ class Logs:
         processes = self._processes if workers.can_fork() or not self.options.charts else 1
         processes = min(processes, _MOST_COPIED // max(self.cluster.size, 1))
         work = partial(_of_partition, function, self.cluster)
-        yield from workers.in_order(work, map(self._load, sorted(self._parcels)), processes)
-        yield function(stages.node_histories(self.cluster))
+        partitions = chain(map(self._load, sorted(self._parcels)), [None])  # None for the nodes
+        return workers.in_order(work, partitions, processes)
 
     def history(self, id: str) -> History:
         """Return the history that an entity is part of, which is empty if no log has it."""
@@ -172,8 +172,10 @@ class Logs:
 def _of_partition(
     function: Callable[[Iterable[History]], T],
     cluster: ClusterLog,
-    parcels: list[tuple[int, bytes]],
+    parcels: list[tuple[int, bytes]] | None,
 ) -> T:
+    if parcels is None:
+        return function(stages.node_histories(cluster))
     return function(stages.histories(parcels, cluster))
 
 
