@@ -193,27 +193,30 @@ class ClusterLog:
 
     def _take_other(self, record: EntityRecord, file: LogFile, daemons: Daemons) -> None:
         """Take a record of a daemon, of a node, or of an entity that it does not name."""
-        if type(record) is Detail and record.id == NOTICE:
-            daemons.take_notice(record, record.line >= file.repeats_from)
-        elif type(record) is Detail and record.id == UNNAMED:
+        line, _, _, kind, id, _, _, _ = record
+        if type(record) is Detail and id == NOTICE:
+            daemons.take_notice(record, line >= file.repeats_from)
+        elif type(record) is Detail and id == UNNAMED:
             self.unnamed += [record][: _MOST_UNNAMED - len(self.unnamed)]
         else:
-            tracker = self.nodes[record.id] = self.nodes.get(record.id) or Tracker(record.id)
-            if record[3] == Kind.IDENTITY:
-                self.node_managers[record.id].append(daemons.uptime_of("nm-app"))
-            elif record[3] != Kind.REGISTERED or _registers_anew(record, tracker):
+            tracker = self.nodes[id] = self.nodes.get(id) or Tracker(id)
+            if kind == Kind.IDENTITY:
+                self.node_managers[id].append(daemons.uptime_of("nm-app"))
+            elif kind != Kind.REGISTERED or _registers_anew(record, tracker):
                 tracker.feed([record], self.span_at)
 
 
 def _registers_anew(record: EntityRecord, tracker: Tracker) -> bool:
     """Return whether a node's registration differs from its last, which it repeats as a rule."""
-    earlier = (each for each in reversed(tracker.details) if each.kind == Kind.REGISTERED)
-    return (last := next(earlier, None)) is None or last[3:] != record[3:]
+    for earlier in reversed(tracker.details):
+        if earlier.kind == record[3]:
+            return earlier[3:] != record[3:]
+    return True
 
 
 def _identity(records: list[Any]) -> tuple[str, str, str] | None:
     """Return the daemon and the host of the banner with which these records begin."""
-    hosts = (
-        each.value for each in records[1:3] if type(each) is BannerField and each.name == "host"
-    )
-    return next((("host", records[0].daemon, host) for host in hosts), None)
+    for each in records[1:3]:
+        if type(each) is BannerField and each.name == "host":
+            return "host", records[0].daemon, each.value
+    return None
