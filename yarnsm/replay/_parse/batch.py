@@ -78,7 +78,8 @@ class Packer(NamedTuple):
     partitions: int = 1
     openings: frozenset[Hashable] | None = None
 
-    def pack(self, outline: Outline, records: Sequence[Record]) -> Batch:
+    def pack(self, outline: Outline, records: list[Record]) -> Batch:
+        """Move the records out of their list and into a batch."""
         by_id: dict[str, list[tuple[Any, ...]]] = {}
         by_owner: dict[str, list[tuple[Any, ...]]] = defaultdict(list)
         for record in _less_the_outline(records, outline):
@@ -95,6 +96,7 @@ class Packer(NamedTuple):
             _note_ends(records, outline)
             contents = (record[2:] for record in records if type(record) is Transition)
             outline.openings = list(self.openings.intersection(contents))
+        records.clear()  # marshal is quicker with values that nothing else refers to
         return Batch(outline, {number: marshal.dumps(each) for number, each in parcels.items()})
 
     def partition_of(self, owner: str) -> int:
