@@ -102,7 +102,7 @@ def test_the_log_does_not_overwrite_the_workload(workload):
         ("--runs 2 --log run.jsonl", "a log holds one run"),
         ("--log no/such/folder", "there is no folder"),
         ("--workload missing.log", "missing.log"),
-        ("--workload -", "standard input"),
+        ("--workload -", "<stdin>: it is empty"),
     ],
 )
 def test_bad_input_exits_with_2(arguments, words):
