@@ -61,8 +61,10 @@ def explain(
 
 def explain_with(id: str, paths: Iterable[str | os.PathLike[str]], options: Options) -> Explanation:
     wanted = Wanted(id)
-    with read_logs(paths, evolve(options, requested=wanted.keeps)) as logs:
+    with read_logs(paths, evolve(options, requested=wanted.is_its_event)) as logs:
         if ids := wanted.candidates(logs):
+            if not wanted.is_in(ids):
+                logs.result()  # the id may well be in a file that could not be checked
             return explanation_of(wanted.among(ids), logs)
         nameless = partial(Explanation, id=wanted.text, state=None, timeline=())
         if causes := list(unnamed_events(logs.cluster.invalid_events.whole.values())):

@@ -12,6 +12,7 @@ from yarnsm import releases
 from yarnsm.errors import YarnsmError
 from yarnsm.machine import Chart
 from yarnsm.machine.stock import StockChart, as_chart
+from yarnsm.replay._records import Detail
 from yarnsm.replay._selection import Selection
 from yarnsm.replay.result import Finding
 
@@ -47,8 +48,8 @@ class Options:
     stuck_after: float = STUCK_AFTER
     """The seconds after which a wait is a problem."""
     selection: Selection = field(factory=Selection)
-    requested: Callable[[str], bool] | None = None
-    """Picks the ids whose DEBUG events and sizes are read too. It must pickle."""
+    requested: Callable[[Detail], bool] | None = None
+    """Picks the DEBUG events and the sizes that are read too. It must pickle."""
     on_finding: Callable[[Finding], None] | None = None
     """Hears each finding from a pipe as soon as it is known."""
     on_progress: Callable[[int, int], None] | None = None

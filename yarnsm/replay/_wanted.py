@@ -10,6 +10,7 @@ from yarnsm.replay._causes.diagnostics_alone import mentioned
 from yarnsm.replay._history.history import History
 from yarnsm.replay._ids import owner_of
 from yarnsm.replay._printable import printable
+from yarnsm.replay._records import Detail, Kind
 from yarnsm.replay._run import Logs
 
 _FAMILY = re.compile(r"(?<!\d)(\d{13}_\d{4,})")
@@ -39,6 +40,9 @@ class Wanted:
         if self._family:
             return owner.startswith(self._family) or self._part in id.lower()
         return self._part in id.lower() or self._part in owner or owner.endswith(self._numbers)
+
+    def is_its_event(self, detail: Detail) -> bool:
+        return detail.kind == Kind.EVENT and self.keeps(detail.id)
 
     def candidates(self, logs: Logs) -> set[str]:
         """Return the ids in the logs that it may mean, and some others to show what is there."""

@@ -25,6 +25,7 @@ from yarnsm.replay._parse.daemon.layout import Layout, detect_layout
 from yarnsm.replay._parse.daemon.rotation import Opening, opening_of
 from yarnsm.replay._parse.daemon.scan import Scanner
 from yarnsm.replay._parse.engine.lines import has_engine_header
+from yarnsm.replay._records import Detail
 from yarnsm.replay._sources import DamagedError, File, Source, UnreadableError
 
 CHUNK = 2 << 20
@@ -125,7 +126,7 @@ def event_log_batches(logs: Sequence[Log], options: Options, packer: Packer) -> 
 
 
 def chunks_of(
-    log: Log, requested: Callable[[str], bool] | None, together: int = 1
+    log: Log, requested: Callable[[Detail], bool] | None, together: int = 1
 ) -> Iterator[Chunk]:
     """Cut a daemon log. Those of a plain file are only numbers, so many `together`."""
     assert log.layout is not None

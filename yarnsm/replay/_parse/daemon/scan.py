@@ -29,11 +29,11 @@ _searching = threading.Lock()  # a database has one scratch space
 
 
 class Scanner(NamedTuple):
-    """Reads one file's chunks. `requested` picks the ids whose messages on request are wanted."""
+    """Reads one file's chunks. `requested` picks among the details that are read on request."""
 
     file: str
     layout: Layout
-    requested: Callable[[str], bool] | None = None
+    requested: Callable[[Detail], bool] | None = None
 
     def scan(self, chunk: bytes) -> tuple[Outline, list[Record]]:
         """Return an outline with the chunk's lines counted, and its records."""
@@ -49,7 +49,7 @@ class Scanner(NamedTuple):
             records = [
                 record
                 for record in records
-                if not (type(record) is Detail and record.kind in _ON_REQUEST) or wanted(record.id)
+                if not (type(record) is Detail and record.kind in _ON_REQUEST) or wanted(record)
             ]
         return outline, records
 
