@@ -5,19 +5,10 @@ import json
 import pytest
 from click.testing import CliRunner
 
-from tests.replay.logs import APP, banner, log, moves, running_app, summary
+from tests.replay.logs import APP, FOLDERS, banner, log, moves, running_app, summary
 from yarnsm.cli import main
 
-FOLDERS = [
-    "2.2.0-mahout",
-    "2.6.4-am-timeout",
-    "2.7.3-emr",
-    "2.7.7-nul-bytes",
-    "2.8.5-bad-disks",
-    "2.10.0-memory-kills",
-    "3.3.1-hive",
-]
-
+WITH_APPLICATIONS = [folder for folder in FOLDERS if folder != "2.2.0-lost-node"]
 LATER = "2030-01-01 00:00:00"
 
 
@@ -37,7 +28,7 @@ def causes(path):
     return {each["id"]: each["cause"] for each in applications}
 
 
-@pytest.mark.parametrize("folder", FOLDERS)
+@pytest.mark.parametrize("folder", WITH_APPLICATIONS)
 def test_replay_and_explain_give_one_cause(shared, folder):
     expected = json.loads((shared / "logs/expected.json").read_text())[folder]["outcomes"]
     found = causes(shared / "logs" / folder)
@@ -77,7 +68,7 @@ def test_a_report_is_that_at_the_last_line_and_has_replays_state(tmp_path, lines
     assert [each["state"] for each in run("replay", "--json", path)["applications"]] == [state]
 
 
-@pytest.mark.parametrize("folder", FOLDERS)
+@pytest.mark.parametrize("folder", WITH_APPLICATIONS)
 def test_a_real_report_is_that_at_the_end(shared, folder):
     path = shared / "logs" / folder
     applications = run("replay", "--json", path)["applications"]

@@ -2,6 +2,18 @@
 
 from itertools import pairwise
 
+FOLDERS = [
+    "2.2.0-mahout",
+    "2.2.0-lost-node",
+    "2.6.4-am-timeout",
+    "2.7.3-emr",
+    "2.7.7-nul-bytes",
+    "2.8.5-bad-disks",
+    "2.10.0-memory-kills",
+    "3.3.1-hive",
+]
+"""Those of shared/logs that YARN's daemons wrote."""
+
 APP = "application_1700000000000_0001"
 ATTEMPT = "appattempt_1700000000000_0001_000001"
 CONTAINER = "container_e17_1700000000000_0001_01_000002"

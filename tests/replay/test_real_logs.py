@@ -5,21 +5,11 @@ import re
 
 import pytest
 
-from tests.replay.logs import essence
+from tests.replay.logs import FOLDERS, essence
 from yarnsm import YarnsmError, releases
 from yarnsm.replay import replay
 from yarnsm.replay._run import stages
 
-FOLDERS = [
-    "2.2.0-mahout",
-    "2.2.0-lost-node",
-    "2.6.4-am-timeout",
-    "2.7.3-emr",
-    "2.7.7-nul-bytes",
-    "2.8.5-bad-disks",
-    "2.10.0-memory-kills",
-    "3.3.1-hive",
-]
 MOVE = re.compile(
     rb"(State change|(?:Container|Node) Transitioned|(?:Container|Application) \S+ transitioned)"
     rb" from (\w+) to (\w+)"

@@ -17,13 +17,14 @@ from yarnsm.records import ApplicationAttemptId, ApplicationId, ContainerId, Res
 from yarnsm.replay._history.history import History
 from yarnsm.replay._options import Options
 from yarnsm.replay._records import Detail, Kind
+from yarnsm.replay._rules import app_final_states, release_rules
 from yarnsm.replay._run import read_logs
 from yarnsm.replay._times import parse_time
 from yarnsm.simulation.workload import NODE_SIZE, SMALLEST, Job, Task, Workload
 
 _SIZE = re.compile(r"memory:(-?\d{1,12}), vCores:(-?\d{1,9})")
 _WITH_SIZES = (Kind.PLACED, Kind.SIZED, Kind.MASTER, Kind.REGISTERED)
-_ENDED = frozenset({"COMPLETED", "KILLED", "RELEASED", "EXPIRED", "FINISHED", "FAILED"})
+_ENDED = app_final_states() | release_rules("container", None).table.final_states
 _MILLISECOND = timedelta(milliseconds=1)
 
 Timeline = dict[str, int]

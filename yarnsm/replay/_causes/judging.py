@@ -31,7 +31,7 @@ _arc_of = itemgetter(3, 5, 7, 6)
 def cause_of(history: History, application: Application, stuck_after: float) -> Cause | None:
     """Return why an application, a job or a user's own entity went wrong, if it did."""
     if not history.is_yarns:
-        is_job = history.detail(history.id, Kind.JOB_CALL)
+        is_job = _noun(history) == JOB
         return job_cause(history, stuck_after) if is_job else own_entity_cause(history)
     cause = application_cause(history, application, stuck_after)
     return with_invalid_event(cause, history)

@@ -11,7 +11,7 @@ from yarnsm.replay._causes.table import Rule
 from yarnsm.replay._causes.table.errors import ROOTS
 from yarnsm.replay._causes.table.exits import EXITED, EXITS
 from yarnsm.replay._diagnostics import condense, exit_status_in, key_line, tidy
-from yarnsm.replay._records import DaemonStart, Detail, Transition
+from yarnsm.replay._records import LONGEST_TEXT, DaemonStart, Detail, Transition
 from yarnsm.replay.result import Cause, Evidence
 
 UNKNOWN = "unknown"
@@ -19,7 +19,6 @@ UNKNOWN = "unknown"
 Proof = Transition | Detail | DaemonStart | Evidence | None
 
 SIGNALS = (137, 143)  # what older releases report for any kill
-_LONGEST_EVIDENCE = 300
 _MOST_EVIDENCE = 12
 _WORDS = {
     "app": "{} State change",
@@ -151,7 +150,7 @@ def _quoting(
     proofs: list[Proof] = [detail]
     if index or not detail.text:
         number = detail.line + index * detail.verbatim
-        proofs.append(Evidence(detail.file, number, line.strip()[:_LONGEST_EVIDENCE]))
+        proofs.append(Evidence(detail.file, number, line.strip()[:LONGEST_TEXT]))
     because = rule.because.format(who=who, status=status, quote=quote)
     return Reason(rule.kind, because, rule.advice, tuple(proofs))
 

@@ -113,10 +113,10 @@ class ClusterLog:
         for content in outline.openings:
             for other in self._openings[content]:
                 self._originals.setdefault(other, name)
+        records = outline.records(before)
         if outline.times and ("file", name) not in self._writers:
-            self._begin(file, outline)
+            self._begin(file, outline, records)
         if daemons := self._writers.get(("file", name)):
-            records = outline.records(before)
             self._read(records, file, daemons)
             daemons.end_chunk(outline.last_stamp, outline.times and outline.times[1])
             keys = [*outline.last_states, *filter(None, [daemons.identity])]
@@ -136,20 +136,19 @@ class ClusterLog:
         """The time of the last line of the last engine."""
         return next((uptime.last_heard for uptime in reversed(self._engines.values())), None)
 
-    def _begin(self, file: LogFile, outline: Outline) -> None:
-        is_daemon_log = not any(type(record) is EventLogStart for record in outline.records())
-        daemons = next(self._continued(file, outline), None) if is_daemon_log else None
+    def _begin(self, file: LogFile, outline: Outline, records: list[Any]) -> None:
+        is_daemon_log = not any(type(record) is EventLogStart for record in records)
+        daemons = next(self._continued(file, outline, records), None) if is_daemon_log else None
         daemons = daemons or Daemons(self._options, self._derived)
         self._writers["file", outline.file] = daemons
         if is_daemon_log:
             self._writers["name", unrotated_name(outline.file)] = daemons
         file.mark(0, daemons)
 
-    def _continued(self, file: LogFile, outline: Outline) -> Iterator[Daemons]:
+    def _continued(self, file: LogFile, outline: Outline, records: list[Any]) -> Iterator[Daemons]:
         """Yield the daemons that may have written this file, by its name, entities or host."""
         if original := self._writers.get(("file", file.original)):
             yield original
-        records = outline.records()
         starts = [index for index, each in enumerate(records) if type(each) is DaemonStart]
         hosts = filter(None, (_identity(records[index : index + 3]) for index in starts[:2]))
         for key in (("name", unrotated_name(outline.file)), *outline.first_states, *hosts):

@@ -28,9 +28,10 @@ def look_up(query: ReportQuery, paths: Sequence[StrPath]) -> Answer:
             wanted = Wanted(query.text)
             if wanted.is_in(ids := wanted.candidates(logs())):
                 query = evolve(query, text=wanted.among(ids))
-        machine = query.machines[0] if query.machines else logs().history(query.text).machine
-        if query.status and machine not in (None, "container", "nm-container"):
-            message = f"only a container has a status, and {query.text} is not one"
-            raise YarnsmError(printable(message))
+        if query.status:
+            machine = query.machines[0] if query.machines else logs().history(query.text).machine
+            if machine not in (None, "container", "nm-container"):
+                message = f"only a container has a status, and {query.text} is not one"
+                raise YarnsmError(printable(message))
         engines = (log.source for log in inputs.logs if log.is_engines)
         return from_engine_logs(query, engines) or from_lines(query, logs())

@@ -9,6 +9,7 @@ from yarnsm.replay._diagnostics import condense
 from yarnsm.replay._ids import APP, ATTEMPT, CONTAINER
 from yarnsm.replay._parse.daemon.line import LogLine
 from yarnsm.replay._records import (
+    LONGEST_TEXT,
     NOTICE,
     UNNAMED,
     BannerField,
@@ -22,7 +23,6 @@ from yarnsm.replay._records import (
 )
 from yarnsm.replay._rules import release_rules
 
-LONGEST_TEXT = 300
 FAILED = rf"(?:Unmanaged a|A)pplication (?P<id>{APP}) failed (?:\d+ times|due)"
 
 _APP = re.compile(f"({APP})")

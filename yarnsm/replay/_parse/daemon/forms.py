@@ -11,11 +11,11 @@ from collections.abc import Callable
 from sys import intern
 from typing import Any
 
-from yarnsm.replay._parse.daemon.builders import LONGEST_TEXT, unread
+from yarnsm.replay._parse.daemon.builders import unread
 from yarnsm.replay._parse.daemon.headers import MAX_HEADER, LineHeader, read_header
 from yarnsm.replay._parse.daemon.line import LogLine
 from yarnsm.replay._parse.daemon.messages import MESSAGES, Message
-from yarnsm.replay._records import Detail, Record, Transition, new
+from yarnsm.replay._records import LONGEST_TEXT, Detail, Record, Transition, new
 
 REACH = 2 * MAX_HEADER
 """A message that starts further into its line is a quotation."""

@@ -18,12 +18,11 @@ from yarnsm.lifecycles import CHARTS
 from yarnsm.machine import Arc, Table
 from yarnsm.records import ApplicationId
 from yarnsm.releases import public_states
-from yarnsm.replay._records import JOB, Detail, Kind, Record, Transition
+from yarnsm.replay._records import JOB, LONGEST_TEXT, Detail, Kind, Record, Transition
 from yarnsm.replay._rules import Rules
 
 CALLS = frozenset(("app", cls.name) for cls in (SubmitJob, StartRun, EndRun, KillJob))
 
-_LONGEST_TEXT = 300
 _PUBLIC = public_states("app")
 
 
@@ -59,7 +58,7 @@ class JobSteps:
                 if not isinstance(call, SubmitJob):
                     call.note(job.facts, entry.time)
                 place = line, file, str(entry.time)
-                told = Detail(*place, Kind.JOB_CALL.value, call.job, {}, text[:_LONGEST_TEXT])
+                told = Detail(*place, Kind.JOB_CALL.value, call.job, {}, text[:LONGEST_TEXT])
                 self._pending, self._source = (job, call, told), job.state
 
     def take_step(self, step: RecordedStep) -> None:
