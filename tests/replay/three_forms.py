@@ -104,7 +104,7 @@ def _daemon_lines(header, entries):
             text = f"{stamp} {record.levelname} {record.name}: {record.getMessage()}"
             lines.extend(text.split("\n"))
 
-    engine.on_step(hadoop_log.log_step)
+    hadoop_log.log_steps(engine)
     hadoop_log.log_summaries(engine)
     log, handler, level = hadoop_log.log, Collector(), hadoop_log.log.level
     log.addHandler(handler)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import deque
 from collections.abc import Callable, Iterable, Sequence
 from types import MappingProxyType
-from typing import Any, Literal, TypeVar
+from typing import Any, Literal, NoReturn, TypeVar
 
 from yarnsm.engine.errors import InvalidEventError
 from yarnsm.engine.eventlog import EventLogWriter, Writable
@@ -35,6 +35,7 @@ ObserverT = TypeVar("ObserverT", bound=Observer)
 
 # Looking a member up on its enum is slow, and these are on every event's path.
 _HANDLED, _IGNORED, _INVALID = Outcome.HANDLED, Outcome.IGNORED, Outcome.INVALID
+_NO_STEP = _HANDLED, None, None
 _IGNORING = ArcKind.IGNORED
 _new_tuple: Any = tuple.__new__  # a NamedTuple's own constructor is a Python function
 
@@ -93,6 +94,8 @@ class Engine:
         self._errors: list[Exception] = []
         self._observers = Observers(self._errors)
         self._dequeued_since_input = 0
+        self._keeps_every_step = self._log is not None or bool(self._extensions)
+        self._announce = self._keep_and_notify if self._keeps_every_step else self._observers.notify
 
     @property
     def now(self) -> int:
@@ -117,23 +120,26 @@ class Engine:
             self._deferred.append((input, now))
             self.outcome = None
             return []
-        self._busy = True
+        self._busy, ctx = True, self._ctx
         try:
             outcome = self._take(input, now)
-            if settle:
+            if settle and (ctx.queue or self._deferred):
                 self._settle()
             self.outcome = outcome
         finally:
             self._busy = False
-        return self._collect()
+        if self._errors:
+            self._raise_errors()
+        effects, ctx.effects = ctx.effects, []
+        return effects
 
     def step(self) -> list[Effect]:
         """Handle the next queued event, if there is one."""
-        return self._run(self._next)
+        return self._run(once=True)
 
     def settle(self) -> list[Effect]:
         """Handle all that is queued, and return every effect not yet returned."""
-        return self._run(self._settle)
+        return self._run(once=False)
 
     def accepts(self, entity: Entity) -> list[type[Event[Any]]]:
         """Return the events that are valid for this entity now, even if only to be ignored."""
@@ -146,19 +152,20 @@ class Engine:
         """
         return choices(self.charts[entity.machine], entity, self._ctx)
 
-    def on_step(self, observer: ObserverT) -> ObserverT:
+    def on_step(self, observer: ObserverT, *, changes_only: bool = False) -> ObserverT:
         """Call `observer(entity, step)` after every event, whatever its outcome.
 
+        With `changes_only` it hears only of changes of state and invalid events, which costs less.
         An async observer runs as a task, on the loop on which it subscribed if there was one.
         """
-        self._observers.add(observer)
+        self._observers.add(observer, changes_only=changes_only)
         return observer
 
     def on_enter(self, state: State, observer: Observer) -> None:
         """Call `observer(entity, step)` whenever an entity enters this state."""
         if not any(state is known for chart in self.charts.values() for known in chart.states):
             raise ChartError(f"{type(state).__name__} {state} is a state of none of the charts")
-        self._observers.add(observer, state)
+        self._observers.add_for(state, observer)
 
     def unsubscribe(self, observer: Observer) -> None:
         """Stop calling an observer that was given to `on_step` or `on_enter`."""
@@ -176,96 +183,99 @@ class Engine:
             fire = extensions.around(fire) if extensions else fire
             self._routes[event] = self._ctx.entities[name], fire, arrivals
 
-    def _run(self, work: Callable[[], None]) -> list[Effect]:
+    def _run(self, *, once: bool) -> list[Effect]:
         if self._busy:
             raise RuntimeError("an observer may send, but not step the engine that called it")
         self._busy = True
         try:
-            work()
+            self._settle(once)
         finally:
             self._busy = False
-        return self._collect()
-
-    def _collect(self) -> list[Effect]:
         if self._errors:
-            error, *others = self._errors
-            self._errors.clear()
-            for other in others:
-                error.add_note(f"also raised: {other!r}")
-            raise error
+            self._raise_errors()
         effects, self._ctx.effects = self._ctx.effects, []
         return effects
 
-    def _settle(self) -> None:
-        while self._ctx.queue or self._deferred:
-            self._next()
+    def _raise_errors(self) -> NoReturn:
+        error, *others = self._errors
+        self._errors.clear()
+        for other in others:
+            error.add_note(f"also raised: {other!r}")
+        raise error
 
-    def _next(self) -> None:
-        try:
-            if self._ctx.queue:
-                self._dequeued_since_input += 1
-                if taken := self._handle(self._ctx.queue.popleft(), raised=True):
-                    self._announce(*taken)
-            elif self._deferred:
-                self._take(*self._deferred.popleft())
-        except Exception as error:
-            self._errors.append(error)
+    def _settle(self, once: bool = False) -> None:
+        queue = self._ctx.queue
+        while queue or self._deferred:
+            try:
+                if queue:
+                    self._dequeued_since_input += 1
+                    _, entity, step = self._handle(queue.popleft(), True)
+                    if step:
+                        self._announce(entity, step)
+                else:
+                    self._take(*self._deferred.popleft())
+            except Exception as error:
+                self._errors.append(error)
+            if once:
+                return
 
     def _take(self, input: Input, now: int) -> Outcome:
         """Handle a caller's input. If it is refused, nothing has changed and nothing is logged."""
         ctx = self._ctx
         overtook = self._dequeued_since_input if ctx.queue else None
         before, ctx.now = ctx.now, now
-        taken = None
         try:
-            taken = self._handle(input, raised=False)
+            outcome, entity, step = self._handle(input, False)
         except RefusedError:
             ctx.now = before
             raise
         except Exception as error:
             self._errors.append(error)
+            outcome, entity, step = _NO_STEP
         self._dequeued_since_input = 0
         if self._log is not None:
             self._guarded(self._log.write_input, input, now, overtook)
-        if not taken:
-            return _HANDLED
-        self._announce(*taken)
-        return taken[1].outcome
+        if step:
+            self._announce(entity, step)
+        return outcome
 
-    def _handle(self, input: Any, *, raised: bool) -> tuple[Entity, Step] | None:
+    def _handle(self, input: Any, raised: bool) -> tuple[Outcome, Any, Step | None]:
+        """Return the outcome, with the entity and its step if anything is to hear of them."""
         route = self._routes.get(type(input))
         if route is None:
-            self._change(input, raised=raised)
-            return None
+            self._change(input, raised)
+            return _NO_STEP
         entities, fire, arrivals = route
         entity = entities.get(input.id)
         if entity is None or (raised and entity.retired):
             if raised:  # as in Hadoop, an event for what has gone is dropped
-                return None
+                return _NO_STEP
             raise UnknownEntityError(input.machine, input.id)
 
         ctx, source, awaited = self._ctx, entity.state, entity.awaiting
         row = fire(entity, input, ctx)
-        if row is None:
-            if self._strict and not raised:
-                raise InvalidEventError(entity, input, self.accepts(entity))
-            outcome = _INVALID
-        else:
+        if row is not None:
             outcome = _IGNORED if row.kind is _IGNORING else _HANDLED
-        target = entity.state
-        fields = ctx.now, entity.id, input, source, target, outcome, entity.entered_at
-        step = _new_tuple(Step, fields)
-        if target is not source or row is None:
-            shown, entity.ended = arrivals[target]
-            entity.public_state = shown or entity.public_state
-            entity.remember(step, self._history)
+        elif self._strict and not raised:
+            raise InvalidEventError(entity, input, self.accepts(entity))
+        else:
+            outcome = _INVALID
+        target, step = entity.state, None
+        is_change = target is not source or row is None
+        if is_change or self._keeps_every_step or self._observers.of_steps:
+            fields = ctx.now, entity.id, input, source, target, outcome, entity.entered_at
+            step = _new_tuple(Step, fields)
+            if is_change:
+                shown, entity.ended = arrivals[target]
+                entity.public_state = shown or entity.public_state
+                entity.remember(step, self._history)
         if awaited:
             over = target is not source and entity.ended
             still = () if over else [each for each in awaited if not each.answered_by(input)]
             entity.awaiting = (*still, *entity.awaiting[len(awaited) :])
-        return entity, step
+        return outcome, entity, step
 
-    def _change(self, input: object, *, raised: bool) -> None:
+    def _change(self, input: object, raised: bool) -> None:
         ctx = self._ctx
         if not isinstance(input, (Creation, Update)) or input.machine not in ctx.entities:
             raise RefusedError(f"{input!r} is not an event of any of this engine's charts")
@@ -285,7 +295,7 @@ class Engine:
         elif not raised:
             raise UnknownEntityError(input.machine, input.id)
 
-    def _announce(self, entity: Entity, step: Step) -> None:
+    def _keep_and_notify(self, entity: Entity, step: Step) -> None:
         if self._log is not None:
             self._guarded(self._log.write_step, step)
         if self._extensions and (extensions := self._extensions.get(entity.machine)):

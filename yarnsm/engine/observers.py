@@ -7,7 +7,7 @@ import sys
 from collections.abc import Callable, Coroutine
 from typing import TYPE_CHECKING, Any
 
-from yarnsm.machine import Entity, State, Step
+from yarnsm.machine import Entity, Outcome, State, Step
 
 if TYPE_CHECKING:
     from asyncio import AbstractEventLoop
@@ -16,6 +16,7 @@ Observer = Callable[[Any, Step], object]
 """Called with an entity and the step that it has just taken."""
 
 _Subscriptions = tuple[tuple[Observer, "AbstractEventLoop | None"], ...]
+_INVALID = Outcome.INVALID
 _running: set[object] = set()
 """A loop keeps only a weak reference to a task."""
 
@@ -26,26 +27,32 @@ class Observers:
     def __init__(self, errors: list[Exception]) -> None:
         self._errors = errors
         self.of_steps: _Subscriptions = ()
+        self.of_changes: _Subscriptions = ()
+        """Those of every step, too, in the order in which they came."""
         # With the enum, since states of one name in two machines are equal.
         self.of_states: dict[tuple[type, State], _Subscriptions] = {}
 
-    def add(self, observer: Observer, state: State | None = None) -> None:
+    def add(self, observer: Observer, *, changes_only: bool) -> None:
         subscription = observer, _running_loop()
-        if state is None:
+        self.of_changes += (subscription,)
+        if not changes_only:
             self.of_steps += (subscription,)
-        else:
-            key = type(state), state
-            self.of_states[key] = (*self.of_states.get(key, ()), subscription)
+
+    def add_for(self, state: State, observer: Observer) -> None:
+        key = type(state), state
+        self.of_states[key] = (*self.of_states.get(key, ()), (observer, _running_loop()))
 
     def remove(self, observer: Observer) -> None:
         self.of_steps = tuple(each for each in self.of_steps if each[0] != observer)
+        self.of_changes = tuple(each for each in self.of_changes if each[0] != observer)
         for key, subscriptions in list(self.of_states.items()):
             self.of_states[key] = tuple(each for each in subscriptions if each[0] != observer)
 
     def notify(self, entity: Entity, step: Step) -> None:
-        subscriptions, target = self.of_steps, step.target
-        if self.of_states and target is not step.source:
-            subscriptions += self.of_states.get((type(target), target), ())
+        if (target := step.target) is not step.source:
+            subscriptions = self.of_changes + self.of_states.get((type(target), target), ())
+        else:
+            subscriptions = self.of_changes if step.outcome is _INVALID else self.of_steps
         for observer, loop in subscriptions:
             try:
                 if (result := observer(entity, step)) is not None:

@@ -141,7 +141,8 @@ class Driver:
         """Handle an input and all that follows. Raises only if the input itself is refused."""
         self._handle(input)
         outcome = self.engine.outcome
-        self._drain()
+        if self._effects or self._answers:
+            self._drain()
         return outcome
 
     def answer(self, input: Input) -> None:
@@ -171,9 +172,10 @@ class Driver:
             if isinstance(error, RefusedError) and not (effects or self._effects):
                 raise
             self.errors.append(error)
-        self._effects += effects
-        if self.emitted is not None:
-            self.emitted += effects
+        if effects:
+            self._effects += effects
+            if self.emitted is not None:
+                self.emitted += effects
 
     def _drain(self) -> None:
         if self._draining:

@@ -4,22 +4,24 @@ from __future__ import annotations
 
 import logging
 import re
+from functools import cache
 from typing import Any
 from urllib.parse import quote
 
 from yarnsm._version import __version__
 from yarnsm.engine import Engine
+from yarnsm.hosting import quick_log
 from yarnsm.lifecycles import CHARTS
 from yarnsm.lifecycles.app import App
 from yarnsm.lifecycles.attempt import Attempt
 from yarnsm.lifecycles.context import View
-from yarnsm.machine import Outcome, Step
+from yarnsm.machine import Step
 from yarnsm.records.resources import MEMORY, VCORES
 
 HADOOP_VERSION = "3.5.0"
 """The release whose tables the charts equal."""
 
-_INVALID = Outcome.INVALID
+_INFO = logging.INFO
 _STATE_CHANGE = "{0} State change from {1} to {2} on event = {3}"
 _MACHINES = {
     "app": ("RMAppImpl", _STATE_CHANGE, "App: {0} can't handle this event at current state"),
@@ -59,7 +61,7 @@ log = logging.getLogger("yarnsm")
 _loggers = {machine: log.getChild(name) for machine, (name, _, _) in _MACHINES.items()}
 # Invalid events are routine in YARN. Other warnings reach stderr even if logging is not set up.
 for _logger in _loggers.values():
-    _logger.addHandler(logging.NullHandler())
+    _logger.addHandler(logging.NullHandler(logging.WARNING))
 
 
 def log_start(daemon: str) -> None:
@@ -70,27 +72,33 @@ def log_start(daemon: str) -> None:
     )
 
 
-def log_step(entity: Any, step: Step) -> None:
-    invalid = step.outcome is _INVALID
-    if step.target is step.source and not invalid:
-        return
+def log_steps(engine: Engine) -> None:
+    """Log each change of state, and each invalid event."""
+    engine.on_step(_log_step, changes_only=True)
+
+
+def _log_step(entity: Any, step: Step) -> None:
+    _, id, event, source, target, _, _ = step
     machine = entity.machine
     logger = _loggers[machine]
-    if not (invalid or logger.isEnabledFor(logging.INFO)):
+    if target is not source and not logger.isEnabledFor(_INFO):
         return
-    _, transition, refusal = _MACHINES[machine]
-    name = str(step.id)
-    if machine == "node":  # hosts name themselves
-        name = quote(name, safe=":[]")
-    parts = name, str(step.source), str(step.target), step.event.name
-    if not invalid:
-        _info(logger, transition.format(*parts))
+    name = quote(str(id), safe=":[]") if machine == "node" else str(id)  # hosts name themselves
+    if target is not source:
+        quick_log.info(logger, name.join(_around_the_id(machine, source, target, event.name)))
         return
-    trace = f"\n{_EXCEPTION}: Invalid event: {step.event.name} at {step.source}"
+    refusal = _MACHINES[machine][2]
+    trace = f"\n{_EXCEPTION}: Invalid event: {event.name} at {source}"
     if refusal.startswith("Invalid"):  # these two machines write two records
         logger.error("Can't handle this event at current state%s", trace)
         trace = ""
-    logger.error("%s%s", refusal.format(*parts), trace)
+    logger.error("%s%s", refusal.format(name, source, target, event.name), trace)
+
+
+@cache
+def _around_the_id(machine: str, *states_and_event: str) -> list[str]:
+    """Return the parts of a transition's line before and after the id."""
+    return [part.format("", *states_and_event) for part in _MACHINES[machine][1].split("{0}")]
 
 
 def log_summaries(engine: Engine) -> None:
@@ -147,8 +155,3 @@ def escape(text: str) -> str:
         if _LOOKS_LIKE_A_RECORD.search(text)
         else text
     )
-
-
-def _info(logger: logging.Logger, message: str) -> None:
-    # Not logger.info, which walks the stack to find this same caller for every transition.
-    logger.handle(logger.makeRecord(logger.name, logging.INFO, __file__, 0, message, (), None))

@@ -3,13 +3,16 @@
 from __future__ import annotations
 
 import heapq
+from collections import defaultdict
 from collections.abc import Callable, Hashable
 from itertools import count
-from typing import Generic, NamedTuple, TypeVar
+from typing import Any, Generic, NamedTuple, TypeVar
 
 from yarnsm.lifecycles.effects import StartTimer, StopTimer
 
-_Key = tuple[str, Hashable]
+_Entry = list[Any]
+"""A timer's place in the heap, its order among equals, its deadline, and itself or None."""
+_PLACE, _ORDER, _DUE, _TIMER = range(4)
 _SPARE_ENTRIES = 64
 
 
@@ -26,56 +29,67 @@ T = TypeVar("T", bound=StartTimer | Alarm)
 
 
 class Timers(Generic[T]):
+    """Running timers, each known by its name and its id."""
+
     def __init__(self) -> None:
-        self._live: dict[_Key, tuple[int, T]] = {}
-        # At least one entry for each live timer, no later than it is due. A timer that is put off
-        # or stopped leaves its entry, which is corrected when it comes to the top.
-        self._heap: list[tuple[int, int, _Key]] = []
+        self._live: defaultdict[str, dict[Hashable, _Entry]] = defaultdict(dict)
+        # A timer that is put off or stopped keeps its place until it comes to the top.
+        self._heap: list[_Entry] = []
+        self._stopped = 0
         self._order = count()
 
     def __len__(self) -> int:
-        return len(self._live)
+        return len(self._heap) - self._stopped
 
-    def __contains__(self, key: _Key) -> bool:
-        return key in self._live
+    def __contains__(self, key: tuple[str, Hashable]) -> bool:
+        return key[1] in self._live.get(key[0], ())
 
     def start(self, timer: T, now: int) -> None:
-        key, due = (timer.timer, timer.id), now + timer.after
-        previous = self._live.get(key)
-        self._live[key] = due, timer
-        if previous is None or due < previous[0]:
-            heapq.heappush(self._heap, (due, next(self._order), key))
-            self._compact()
+        named, due = self._live[timer.timer], now + timer.after
+        if entry := named.get(timer.id):
+            if entry[_PLACE] <= due:
+                entry[_DUE], entry[_TIMER] = due, timer
+                return
+            self._drop(entry)
+        named[timer.id] = entry = [due, next(self._order), due, timer]
+        heapq.heappush(self._heap, entry)
 
     def restart(self, name: str, id: Hashable, now: int) -> None:
-        if running := self._live.get((name, id)):
-            self.start(running[1], now)
+        if entry := self._live[name].get(id):
+            self.start(entry[_TIMER], now)
 
     def stop(self, timer: StopTimer) -> None:
-        self._live.pop((timer.timer, timer.id), None)
-        self._compact()
+        if (named := self._live.get(timer.timer)) and (entry := named.pop(timer.id, None)):
+            self._drop(entry)
 
     def next_due(self) -> int | None:
         while self._heap:
-            noted, _, key = self._heap[0]
-            if key not in self._live:
+            place, _, due, timer = entry = self._heap[0]
+            if timer is None:
                 heapq.heappop(self._heap)
-            elif (due := self._live[key][0]) != noted:
-                heapq.heapreplace(self._heap, (due, next(self._order), key))
+                self._stopped -= 1
+            elif due != place:
+                entry[_PLACE], entry[_ORDER] = due, next(self._order)
+                heapq.heapreplace(self._heap, entry)
             else:
-                return due
+                return int(due)
         return None
 
     def pop_due(self, now: int) -> tuple[int, T] | None:
         """Remove and return the earliest timer that is due, with its deadline."""
-        if not self._heap or self._heap[0][0] > now:
+        if not self._heap or self._heap[0][_PLACE] > now:
             return None
         due = self.next_due()
         if due is None or due > now:
             return None
-        return self._live.pop(heapq.heappop(self._heap)[2])
+        timer = heapq.heappop(self._heap)[_TIMER]
+        del self._live[timer.timer][timer.id]
+        return due, timer
 
-    def _compact(self) -> None:
-        if len(self._heap) > 2 * len(self._live) + _SPARE_ENTRIES:
-            self._heap = [(due, next(self._order), key) for key, (due, _) in self._live.items()]
+    def _drop(self, entry: _Entry) -> None:
+        entry[_TIMER] = None
+        self._stopped += 1
+        if 2 * self._stopped > len(self._heap) + _SPARE_ENTRIES:
+            self._heap = [each for each in self._heap if each[_TIMER] is not None]
+            self._stopped = 0
             heapq.heapify(self._heap)

@@ -9,6 +9,7 @@ from attrs import frozen
 
 from yarnsm.errors import YarnsmError
 from yarnsm.records import ApplicationId, Resource
+from yarnsm.records.resources import standard
 
 _RM = "yarn.resourcemanager"
 _NM = "yarn.nodemanager"
@@ -143,7 +144,7 @@ class Settings:
 
     @property
     def minimum_allocation(self) -> Resource:
-        return Resource(self.minimum_memory, self.minimum_vcores)
+        return standard(self.minimum_memory, self.minimum_vcores)
 
     @property
     def maximum_allocation(self) -> Resource:

@@ -12,6 +12,8 @@ from typing import TYPE_CHECKING, Any, ClassVar, Generic, NamedTuple, TypeVar
 from attrs import define, field
 
 _WORD_BOUNDARY = re.compile(r"(?<=[a-z0-9])(?=[A-Z])")
+_PACKED = 5
+"""How many values a step takes in an entity's packed history."""
 
 
 class State(StrEnum):
@@ -46,12 +48,12 @@ class Entity:
     bound_for: State | None = field(init=False, default=None)
     """The `then` of the last row that had one: where a waiting state will lead."""
     entered_at: int = field(init=False, default=0)
-    history: list[Step] = field(init=False, factory=list)
-    """The latest changes of state and invalid events, oldest first."""
     awaiting: tuple[Any, ...] = field(init=False, default=())
     """The requests that its host has not answered yet."""
     retired: bool = field(init=False, default=False)
     """Kept only to be read: other entities' events pass it by, and its id may be used again."""
+    _history: list[Step] | tuple[Any, ...] = field(init=False, default=())
+    """Until it is read or is full, one flat tuple: far less to store, and for the collector."""
     _time_before_history: Counter[State] | None = field(init=False, default=None)
     _data: dict[str, Any] | None = field(init=False, default=None)
 
@@ -61,6 +63,15 @@ class Entity:
         if self._data is None:  # most entities have none
             self._data = {}
         return self._data
+
+    @property
+    def history(self) -> list[Step]:
+        """The latest changes of state and invalid events, oldest first."""
+        if isinstance(packed := self._history, list):
+            return packed
+        starts = range(0, len(packed), _PACKED)
+        self._history = [_unpack(self.id, *packed[at : at + _PACKED]) for at in starts]
+        return self._history
 
     def time_in_states(self, now: int) -> dict[State, int]:
         """Return the milliseconds in each state since creation, dropped history included."""
@@ -72,8 +83,13 @@ class Entity:
 
     def remember(self, step: Step, limit: int) -> None:
         """Add a step to the history, which keeps the last `limit`."""
-        if step.target is not step.source:
-            self.entered_at = step.time
+        time, _, event, source, target, _, since = step
+        if target is not source:
+            self.entered_at = time
+            if type(packed := self._history) is tuple and len(packed) < _PACKED * limit:
+                kept = type(event) if event._has_only_id else event
+                self._history = packed + (time, kept, source, target, since)  # noqa: RUF005
+                return
         self.history.append(step)
         if len(self.history) > limit:
             self._time_before_history = spent = self._time_before_history or Counter()
@@ -81,6 +97,11 @@ class Entity:
 
     def __repr__(self) -> str:
         return f"<{self.machine} {self.id} {self.state}>"
+
+
+def _unpack(id: Hashable, time: int, event: Any, source: State, target: State, since: int) -> Step:
+    event = event(id) if isinstance(event, type) else event
+    return Step(time, id, event, source, target, Outcome.HANDLED, since)
 
 
 def _add_stay(spent: Counter[State], step: Step) -> None:
@@ -98,6 +119,7 @@ class Event(Generic[EntityT]):
 
     machine: ClassVar[str]
     name: ClassVar[str]
+    _has_only_id: ClassVar[bool] = False
 
     if TYPE_CHECKING:
 
@@ -108,6 +130,7 @@ class Event(Generic[EntityT]):
     def __init_subclass__(cls) -> None:
         super().__init_subclass__()
         cls.name = event_name(cls)
+        cls._has_only_id = [each.name for each in vars(cls).get("__attrs_attrs__", ())] == ["id"]
 
     @classmethod
     def applies_to(cls, entity: EntityT) -> bool:

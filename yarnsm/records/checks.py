@@ -8,11 +8,10 @@ from __future__ import annotations
 
 import inspect
 import typing
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Mapping
 from enum import Enum
-from functools import cache, wraps
-from types import NoneType
-from typing import Any, ParamSpec, TypeVar
+from functools import cache, partial, wraps
+from typing import Any, ParamSpec, TypeVar, cast
 
 import attrs
 
@@ -132,32 +131,62 @@ def _map_check(check_key: _Check, check_value: _Check) -> _Check:
     return check_map
 
 
+_RECORD_CHECK = """
+def check_record(record):
+    if type(record) is not cls:
+        require_subclass(record, cls)
+    {fields}
+    if {is_record} and record.unknown_fields != b"":
+        require_writable(record)
+"""
+_FIELD_CHECK = """
+    if (value := record.{name}) is not default_of_{name} and not ({is_usual}):
+        try:
+            check_of_{name}(value)
+        except RecordError as error:
+            raise error.within("{name}") from None
+"""
+
+
 def _record_check(cls: type, but: str | None) -> _Check:
+    """Compile a check, as attrs compiles `__init__`. A loop over the fields is far slower."""
+    names: dict[str, Any] = {
+        "cls": cls,
+        "require_subclass": _require_subclass,
+        "require_writable": require_writable,
+        "RecordError": RecordError,
+    }
+
+    def check_for_the_first_time(name: str, shape: Shape, rule: FieldRule, value: object) -> None:
+        names[f"check_of_{name}"] = _check_of(shape, but, rule)  # a class may refer to itself
+        names[f"check_of_{name}"](value)
+
+    fields = ""
+    for field in attrs.fields(cls):
+        owners = (each for each in cls.__mro__ if field.name in inspect.get_annotations(each))
+        if (name := field.name) in (but, "unknown_fields") or not (owner := next(owners, None)):
+            continue
+        (shape, optional), rule = _declared_shape(owner, name), rule_for(owner, name)
+        names[f"default_of_{name}"], names[f"shape_of_{name}"] = field.default, shape
+        names[f"check_of_{name}"] = partial(check_for_the_first_time, name, shape, rule)
+        is_usual = _usual_test(shape, rule, f"shape_of_{name}") + " or value is None" * optional
+        fields += _FIELD_CHECK.format(name=name, is_usual=is_usual)
     is_record = issubclass(cls, Record) and cls.__module__.startswith("yarnsm.")
-    fields: list[tuple[str, object, int, int, set[object], _Check]] | None = None
+    source = _RECORD_CHECK.format(fields=fields, is_record=is_record)
+    exec(compile(source, f"<check of {cls.__name__}>", "exec"), names)
+    return cast("_Check", names["check_record"])
 
-    def check_record(record: Any) -> None:
-        nonlocal fields
-        if type(record) is not cls:
-            _require_subclass(record, cls)
-        if fields is None:  # not before, since a class may refer to itself
-            fields = list(_field_checks(cls, but))
-        for name, default, least, most, plain_types, check_field in fields:
-            value = getattr(record, name)
-            if value is default:
-                continue
-            # The usual values are passed here, since a call for each is most of a check's time.
-            kind = type(value)
-            if (kind is int and least <= value <= most) or kind in plain_types:
-                continue
-            try:
-                check_field(value)
-            except RecordError as error:
-                raise error.within(name) from None
-        if is_record and record.unknown_fields != b"":
-            require_writable(record)
 
-    return check_record
+def _usual_test(shape: Shape, rule: FieldRule, shape_name: str) -> str:
+    """Return an expression that passes a field's usual values, without a call."""
+    if shape is int and rule.integers:
+        return "type(value) is int and {} <= value <= {}".format(*rule.integers)
+    if isinstance(shape, MapOf):
+        return "type(value) is dict and not value"
+    is_limited = (shape is float and rule.floats) or (shape is str and rule.text)
+    if is_limited or isinstance(shape, ListOf) or attrs.has(shape):
+        return "False"
+    return f"type(value) is {shape_name}"
 
 
 def _require_subclass(record: Any, cls: type[Any]) -> None:
@@ -167,25 +196,6 @@ def _require_subclass(record: Any, cls: type[Any]) -> None:
     if issubclass(cls, Record) and len(attrs.fields(kind)) > len(attrs.fields(cls)):
         # They would be stored, and then the store would not load.
         raise RecordError(f"a {kind.__name__} has fields that a {cls.__name__} has not")
-
-
-def _field_checks(
-    cls: type, but: str | None
-) -> Iterator[tuple[str, object, int, int, set[object], _Check]]:
-    """Return each field's name, default, the integers and types that always pass, and its check."""
-    for field in attrs.fields(cls):
-        owners = (each for each in cls.__mro__ if field.name in inspect.get_annotations(each))
-        if field.name in (but, "unknown_fields") or not (owner := next(owners, None)):
-            continue
-        shape, optional = _declared_shape(owner, field.name)
-        rule = rule_for(owner, field.name)
-        least, most = rule.integers if shape is int and rule.integers else (1, 0)
-        plain_types: set[object] = {NoneType} if optional else set()
-        compound = isinstance(shape, ListOf | MapOf) or attrs.has(shape)
-        limits: dict[Shape, object] = {int: rule.integers, float: rule.floats, str: rule.text}
-        if not (compound or limits.get(shape)):
-            plain_types.add(shape)
-        yield field.name, field.default, least, most, plain_types, _check_of(shape, but, rule)
 
 
 def _declared_shape(owner: type, name: str) -> tuple[Shape, bool]:

@@ -3,25 +3,34 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Callable
 from functools import lru_cache
-from typing import ClassVar, Self
+from operator import attrgetter
+from typing import Any, ClassVar, Self
 
-from attrs import field, frozen
+from attrs import asdict, field, frozen
 
 from yarnsm.records.base import Record
 from yarnsm.records.errors import RecordError
 from yarnsm.records.shapes import WrittenAsText
 
 _SEQUENCE_BITS = 40
+_SEQUENCE_MASK = (1 << _SEQUENCE_BITS) - 1
 _NUMBER = "(-?[0-9]{1,19})"
 
 
 class Id(Record, WrittenAsText):
     """A record that is written as one word."""
 
-    __slots__ = ()
+    # Ids are the keys of every table. Each holds its own `__hash__`, a built-in method of the
+    # number that it hashes to, so a lookup runs no Python code.
+    __slots__ = ("__hash__",)
+    _key: ClassVar[Callable[..., tuple[Any, ...]]]
     _pattern: ClassVar[re.Pattern[str]]
     _example: ClassVar[str]
+
+    def __attrs_post_init__(self) -> None:
+        _set_hash(self, hash(self._key(self)).__index__)
 
     @classmethod
     def parse(cls, text: str) -> Self:
@@ -39,14 +48,35 @@ class Id(Record, WrittenAsText):
     def _from_parts(cls, *parts: str) -> Self:
         raise NotImplementedError
 
+    def __eq__(self, other: object) -> bool:
+        if type(other) is not type(self):
+            return NotImplemented
+        return self is other or self._key(self) == self._key(other)
+
+    def __lt__(self, other: Self) -> bool:
+        return self._key(self) < self._key(other) if type(other) is type(self) else NotImplemented
+
+    def __le__(self, other: Self) -> bool:
+        return self._key(self) <= self._key(other) if type(other) is type(self) else NotImplemented
+
     def __repr__(self) -> str:
         return str(self)
 
+    def __getstate__(self) -> dict[str, Any]:
+        return asdict(self, recurse=False)
 
-@frozen(order=True, cache_hash=True, repr=False, weakref_slot=False)
+    def __setstate__(self, fields: dict[str, Any]) -> None:
+        type(self).__init__(self, **fields)  # text hashes differently in each process
+
+
+_set_hash = vars(Id)["__hash__"].__set__
+
+
+@frozen(eq=False, repr=False, weakref_slot=False, getstate_setstate=False)
 class ApplicationId(Id):
     """An application's id, such as application_1700000000000_0001."""
 
+    _key = attrgetter("cluster_timestamp", "id")
     _pattern = re.compile(f"application_{_NUMBER}_{_NUMBER}")
     _example = "application_1700000000000_0001"
 
@@ -61,10 +91,11 @@ class ApplicationId(Id):
         return f"application_{self.cluster_timestamp}_{_padded(self.id, 4)}"
 
 
-@frozen(order=True, cache_hash=True, repr=False, weakref_slot=False)
+@frozen(eq=False, repr=False, weakref_slot=False, getstate_setstate=False)
 class ApplicationAttemptId(Id):
     """An attempt's id, such as appattempt_1700000000000_0001_000001."""
 
+    _key = attrgetter("application_id", "attempt_id")
     _pattern = re.compile(f"appattempt_{_NUMBER}_{_NUMBER}_{_NUMBER}")
     _example = "appattempt_1700000000000_0001_000001"
 
@@ -82,10 +113,11 @@ class ApplicationAttemptId(Id):
         )
 
 
-@frozen(order=True, cache_hash=True, repr=False, weakref_slot=False)
+@frozen(eq=False, repr=False, weakref_slot=False, getstate_setstate=False)
 class ContainerId(Id):
     """A container's id, such as container_1700000000000_0001_01_000001."""
 
+    _key = attrgetter("attempt_id", "id")
     _pattern = re.compile(
         f"container_(?:e([0-9]{{1,19}})_)?{_NUMBER}_{_NUMBER}_{_NUMBER}_{_NUMBER}"
     )
@@ -118,17 +150,18 @@ class ContainerId(Id):
 
     @property
     def sequence(self) -> int:
-        return self.id & (1 << _SEQUENCE_BITS) - 1
+        return self.id & _SEQUENCE_MASK
 
     def __str__(self) -> str:
-        epoch, sequence = divmod(self.id, 1 << _SEQUENCE_BITS)
-        return f"{_container_prefix(self.attempt_id, epoch)}_{sequence:06}"
+        prefix = _container_prefix(self.attempt_id, self.id >> _SEQUENCE_BITS)
+        return prefix + str(self.id & _SEQUENCE_MASK).zfill(6)
 
 
-@frozen(order=True, cache_hash=True, repr=False, weakref_slot=False)
+@frozen(eq=False, repr=False, weakref_slot=False, getstate_setstate=False)
 class NodeId(Id):
     """A node's id, written as host:port."""
 
+    _key = attrgetter("host", "port")
     _pattern = re.compile(f"(.+):{_NUMBER}")
     _example = "host:8041"
 
@@ -143,10 +176,11 @@ class NodeId(Id):
         return f"{self.host}:{self.port}"
 
 
-@frozen(order=True, cache_hash=True, repr=False, weakref_slot=False)
+@frozen(eq=False, repr=False, weakref_slot=False, getstate_setstate=False)
 class ReservationId(Id):
     """A reservation's id, such as reservation_1700000000000_0001."""
 
+    _key = attrgetter("cluster_timestamp", "id")
     _pattern = re.compile(f"reservation_{_NUMBER}_{_NUMBER}")
     _example = "reservation_1700000000000_0001"
 
@@ -166,7 +200,7 @@ def _container_prefix(attempt_id: ApplicationAttemptId, epoch: int) -> str:
     app, shown_epoch = attempt_id.application_id, f"e{epoch:02}_" if epoch > 0 else ""
     return (
         f"container_{shown_epoch}{app.cluster_timestamp}_{_padded(app.id, 4)}"
-        f"_{_padded(attempt_id.attempt_id, 2)}"
+        f"_{_padded(attempt_id.attempt_id, 2)}_"
     )
 
 

@@ -9,7 +9,7 @@ from typing import Any
 from yarnsm.hosting.clock import Clock
 from yarnsm.hosting.driver import Driver, Handlers
 from yarnsm.hosting.errors import YarnError
-from yarnsm.hosting.hadoop_log import escape, log, log_step
+from yarnsm.hosting.hadoop_log import escape, log, log_steps
 from yarnsm.hosting.logfile import LogTarget, open_log
 from yarnsm.hosting.nm.aggregation import LogAggregator
 from yarnsm.hosting.nm.applications import Application, Applications
@@ -49,7 +49,7 @@ class Runner:
         self.driver = driver = Driver(
             settings, clock, charts, open_log(log), self._handlers(), hold
         )
-        driver.engine.on_step(log_step)
+        log_steps(driver.engine)
         settings = driver.engine.settings
         self.containers = driver.engine.nm_containers
         self.apps = Applications()

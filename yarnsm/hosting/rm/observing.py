@@ -2,17 +2,15 @@
 
 from __future__ import annotations
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Collection, Mapping
 from concurrent.futures import Future
 
-from attrs import frozen
+from attrs import define, frozen
 
 from yarnsm.engine import Engine
 from yarnsm.lifecycles.inputs import YarnEntity
-from yarnsm.machine import Outcome, State, Step
-
-_INVALID = Outcome.INVALID
+from yarnsm.machine import State, Step
 
 
 @frozen
@@ -28,22 +26,34 @@ class Metrics:
     invalid_events: Mapping[tuple[str, str], int]
 
 
+@define
+class _Tally:
+    steps: int = 0
+    milliseconds: int = 0
+
+
 class StepWatcher:
     def __init__(self, engine: Engine) -> None:
         self._engine = engine
-        self._entered: Counter[tuple[str, str]] = Counter()
-        self._milliseconds: Counter[tuple[str, str]] = Counter()
-        self._invalid: Counter[tuple[str, str]] = Counter()
+        self._tallies = defaultdict[tuple[str, State, State], _Tally](_Tally)
+        """By machine, source and target. Where the two are the same, the event was invalid."""
         self._waiting: dict[YarnEntity, dict[Future[State], Collection[str]]] = {}
         self.reached: list[tuple[Future[State], State]] = []
         """Waits that are over. They are told outside the lock, since that runs callbacks."""
-        engine.on_step(self._note)
+        engine.on_step(self._note, changes_only=True)
 
     def metrics(self) -> Metrics:
         engine = self._engine
         groups = engine.apps, engine.attempts, engine.containers, engine.nodes
         current = Counter((e.machine, e.state) for group in groups for e in group.values())
-        counters = current, self._entered, self._milliseconds, self._invalid
+        entered, milliseconds, invalid = (Counter[tuple[str, str]]() for _ in range(3))
+        for (machine, source, target), tally in self._tallies.items():
+            if target == source:
+                invalid[machine, source] += tally.steps
+            else:
+                entered[machine, target] += tally.steps
+                milliseconds[machine, source] += tally.milliseconds
+        counters = current, entered, milliseconds, invalid
         return Metrics(*({(m, str(state)): n for (m, state), n in c.items()} for c in counters))
 
     def wait_for(self, entity: YarnEntity, states: Collection[str]) -> Future[State]:
@@ -64,14 +74,14 @@ class StepWatcher:
         return futures
 
     def _note(self, entity: YarnEntity, step: Step) -> None:
-        if step.target is not step.source:
-            if step.event.name != "RECOVER":  # an earlier process has counted that
-                self._entered[entity.machine, step.target] += 1
-                self._milliseconds[entity.machine, step.source] += step.stay
-            if entity in self._waiting:
-                self._wake(entity)
-        elif step.outcome is _INVALID:
-            self._invalid[entity.machine, step.source] += 1
+        time, _, event, source, target, _, since = step
+        if event.name != "RECOVER" or target is source:  # an earlier process counted the rest
+            tally = self._tallies[entity.machine, source, target]
+            tally.steps += 1
+            if time > since:
+                tally.milliseconds += time - since
+        if entity in self._waiting:
+            self._wake(entity)
 
     def _wake(self, entity: YarnEntity) -> None:
         for future, states in list(self._waiting[entity].items()):

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Sequence
 from itertools import count
+from typing import Any
 
 from attrs import evolve
 
@@ -19,12 +20,19 @@ from yarnsm.lifecycles.effects import Timer
 from yarnsm.lifecycles.node import Node
 from yarnsm.lifecycles.node.entity import Orders
 from yarnsm.protocol import NodeAction
-from yarnsm.records import AppCollectorData, ContainerState, ContainerStatus, NodeId, NodeStatus
-from yarnsm.records.base import EMPTY
+from yarnsm.records import (
+    AppCollectorData,
+    ContainerId,
+    ContainerState,
+    ContainerStatus,
+    NodeId,
+    NodeStatus,
+)
 from yarnsm.records.checks import check, checked
 
-_RUNNING = ContainerState.C_RUNNING
-_NO_ORDERS = Orders()
+# Looking a member up on its enum is slow, and these are read at every heartbeat.
+_RUNNING, _NORMAL = ContainerState.C_RUNNING, NodeAction.NORMAL
+_DECOMMISSIONING = node.State.DECOMMISSIONING
 _FIRST = p.NodeHeartbeatResponse(response_id=0)
 
 Request = p.RegisterNodeManagerRequest | p.NodeHeartbeatRequest
@@ -89,20 +97,20 @@ class TrackerService:
             if sender is None:
                 return _order(NodeAction.RESYNC, f"Node not found resyncing {node_id}")
             last, sent = self._last.get(node_id, _FIRST), status.response_id or 0
-            if next_response_id(sent) == last.response_id:
+            if (response_id := next_response_id(sent)) == last.response_id:
                 core.driver.timers.restart(Timer.NODE, node_id, core.driver.monotonic)
                 return last
             if sent != last.response_id:
                 core.send(node.Rebooting(node_id))
                 reason = f"Too far behind rm response id:{last.response_id} nm response id:{sent}"
                 return _order(NodeAction.RESYNC, reason)
-            if sender.state is node.State.DECOMMISSIONING and _is_idle(sender, status):
+            if sender.state is _DECOMMISSIONING and _is_idle(sender, status):
                 core.send(node.Decommission(node_id))
                 reason = f"DECOMMISSIONING {node_id} is ready to be decommissioned"
                 return _order(NodeAction.SHUTDOWN, reason)
 
             # As in Hadoop, the answer holds what was waiting before this heartbeat.
-            response = self._last[node_id] = self._answer(sender, request, next_response_id(sent))
+            response = self._last[node_id] = self._answer(sender, request, response_id)
             logs = request.log_aggregation_reports_for_apps
             core.take_heartbeat(sender, node.StatusUpdate(node_id, status, logs))
             return response
@@ -120,14 +128,17 @@ class TrackerService:
     def _check_statuses(self, node_id: NodeId, statuses: Sequence[ContainerStatus]) -> None:
         # Only an id is read from a running container's status, and those are most of a heartbeat.
         sender = self._core.engine.nodes.get(node_id)
-        seen = sender.seen_running if sender else ()
+        if sender and sender.repeats(statuses):
+            return
+        seen, held = (sender.seen_running, sender.containers) if sender else ({}, {})
         for each in statuses:
-            if (
-                type(each) is not ContainerStatus
-                or each.state != _RUNNING
-                or each.container_id not in seen
-            ):
+            if type(each) is not ContainerStatus:
                 check(each, ContainerStatus)
+            elif each.state is not _RUNNING or each.container_id not in seen:
+                known = type(id := each.container_id) is ContainerId and held.get(id)
+                check(
+                    each, ContainerStatus, but="container_id" if known and known.id is id else None
+                )
 
     def _active(self, node_id: NodeId) -> Node | None:
         known = self._core.engine.nodes.get(node_id)
@@ -196,47 +207,48 @@ class TrackerService:
     def _answer(
         self, sender: Node, request: p.NodeHeartbeatRequest, response_id: int
     ) -> p.NodeHeartbeatResponse:
-        core, settings, orders = self._core, self._core.settings, sender.orders or _NO_ORDERS
-        labels, attributes = self._describe(sender, request)
-        self._note_collectors(request.registering_collectors)
-        queuing, version = settings.opportunistic_containers, core.secrets.credentials_version()
-        response = p.NodeHeartbeatResponse(
-            NodeAction.NORMAL,
-            response_id,
-            next_heart_beat_interval=settings.heartbeat_interval,
-            containers_to_cleanup=tuple(sorted(orders.clean_up_containers)),
-            applications_to_cleanup=tuple(orders.clean_up_apps),
-            containers_to_be_removed_from_nm=tuple(orders.forget_containers),
-            containers_to_signal=tuple(orders.signals),
-            containers_to_update=tuple(map(core.with_token, orders.updates.values())),
-            containers_to_decrease=tuple(map(core.with_token, orders.decreases.values())),
-            resource=sender.capability if orders.resize else None,
-            container_queuing_limit=(
-                p.ContainerQueuingLimit(core.books.rules.opportunistic_queue_length, -1)
-                if queuing
-                else None
-            ),
-            app_collectors=self._collectors_for(sender) if self._has_collectors else (),
-            container_token_master_key=_if_newer(
-                core.secrets.next_container_key() or core.secrets.container_key(),
-                request.last_known_container_token_master_key,
-            ),
-            nm_token_master_key=_if_newer(
-                core.secrets.next_node_key() or core.secrets.node_key(),
-                request.last_known_nm_token_master_key,
-            ),
-            token_sequence_no=version,
-            system_credentials_for_apps=(
-                EMPTY
-                if request.token_sequence_no == version
-                else core.secrets.credentials(sender.id)
-            ),
-            are_node_labels_accepted_by_rm=labels,
-            are_node_attributes_accepted_by_rm=attributes,
-        )
+        core, secrets, settings = self._core, self._core.secrets, self._core.settings
+        # Only what is set, since the usual answer says next to nothing.
+        said: dict[str, Any] = {}
+        if request.node_labels is not None or request.node_attributes is not None:
+            labels, attributes = self._describe(sender, request)
+            said["are_node_labels_accepted_by_rm"] = labels
+            said["are_node_attributes_accepted_by_rm"] = attributes
+        if request.registering_collectors:
+            self._note_collectors(request.registering_collectors)
+        if self._has_collectors:
+            said["app_collectors"] = self._collectors_for(sender)
+        if settings.opportunistic_containers:
+            length = core.books.rules.opportunistic_queue_length
+            said["container_queuing_limit"] = p.ContainerQueuingLimit(length, -1)
+        if key := secrets.next_container_key() or secrets.container_key():
+            known = request.last_known_container_token_master_key
+            said["container_token_master_key"] = _if_newer(key, known)
+        if key := secrets.next_node_key() or secrets.node_key():
+            said["nm_token_master_key"] = _if_newer(key, request.last_known_nm_token_master_key)
+        if (version := secrets.credentials_version()) != request.token_sequence_no:
+            said["system_credentials_for_apps"] = secrets.credentials(sender.id)
         if sender.orders is not None:
-            core.send(node.DeliverOrders(sender.id))
-        return response
+            self._take_orders(sender, sender.orders, said)
+        interval = settings.heartbeat_interval
+        return p.NodeHeartbeatResponse(
+            _NORMAL, response_id, None, interval, token_sequence_no=version, **said
+        )
+
+    def _take_orders(self, sender: Node, orders: Orders, said: dict[str, Any]) -> None:
+        said["containers_to_be_removed_from_nm"] = tuple(orders.forget_containers)
+        if orders.clean_up_containers or orders.clean_up_apps or orders.signals:
+            said["containers_to_cleanup"] = sorted(orders.clean_up_containers)
+            said["applications_to_cleanup"] = orders.clean_up_apps
+            said["containers_to_signal"] = orders.signals
+        if orders.updates or orders.decreases:
+            said["containers_to_update"] = [*map(self._core.with_token, orders.updates.values())]
+            said["containers_to_decrease"] = [
+                *map(self._core.with_token, orders.decreases.values())
+            ]
+        if orders.resize:
+            said["resource"] = sender.capability
+        self._core.send(node.DeliverOrders(sender.id))
 
     def _note_collectors(self, collectors: Iterable[AppCollectorData]) -> None:
         core = self._core
@@ -255,16 +267,19 @@ class TrackerService:
 
 
 def _check_limits(request: Request, status: NodeStatus) -> None:
-    limits.check(
-        limits.ITEMS,
-        containers_statuses=status.containers_statuses,
-        increased_containers=status.increased_containers,
-        log_aggregation_reports_for_apps=request.log_aggregation_reports_for_apps,
-        node_labels=request.node_labels,
-        node_attributes=request.node_attributes,
-    )
-    if status.node_health_status is not None:
-        limits.check(limits.DIAGNOSTICS, health_report=status.node_health_status.health_report)
+    increased, logs = status.increased_containers, request.log_aggregation_reports_for_apps
+    labels, attributes = request.node_labels, request.node_attributes
+    if len(status.containers_statuses) > limits.ITEMS or increased or logs or labels or attributes:
+        limits.check(
+            limits.ITEMS,
+            containers_statuses=status.containers_statuses,
+            increased_containers=increased,
+            log_aggregation_reports_for_apps=logs,
+            node_labels=labels,
+            node_attributes=attributes,
+        )
+    if status.node_health_status and (report := status.node_health_status.health_report):
+        limits.check(limits.DIAGNOSTICS, health_report=report)
 
 
 def _order(action: NodeAction, reason: str) -> p.NodeHeartbeatResponse:
@@ -276,5 +291,5 @@ def _is_idle(sender: Node, status: NodeStatus) -> bool:
     return not sender.running_apps and all(ended)
 
 
-def _if_newer(key: p.MasterKey | None, known: p.MasterKey | None) -> p.MasterKey | None:
-    return None if key is None or (known is not None and known.key_id == key.key_id) else key
+def _if_newer(key: p.MasterKey, known: p.MasterKey | None) -> p.MasterKey | None:
+    return None if known is not None and known.key_id == key.key_id else key

@@ -16,6 +16,8 @@ from yarnsm.lifecycles.node import Node
 from yarnsm.records import ApplicationId, ContainerId, NodeId, Resource
 from yarnsm.records.resources import NOTHING
 
+_RESERVED = State.RESERVED  # looking a member up on its enum is slow
+
 
 class Books(Demands):
     """Each `note_...` compares an entity with what was counted of it, so it may be repeated."""
@@ -88,7 +90,7 @@ class Books(Demands):
 
     def note_container(self, container: RMContainer) -> None:
         id, node, holds = container.id, container.node, container.holds_resources
-        reserved = container.state is State.RESERVED and id in node.containers
+        reserved = container.state is _RESERVED and id in node.containers
         reservation = self.reservations.get(node.id) if self.reservations else None
         was_reserved = reservation is not None and reservation[1] is container
         held = self.containers.pop(id, None) is not None and not was_reserved
@@ -103,7 +105,8 @@ class Books(Demands):
             self._ledger.note_container(container)
         if holds != held:
             self.tell("on_container_added" if holds else "on_container_removed", container)
-        self.tell_of_usage()
+        if self._ledger:
+            self.tell_of_usage()
 
     def note_node(self, id: NodeId, nodes: Mapping[NodeId, Node]) -> None:
         node, old = nodes.get(id), self._nodes.get(id)

@@ -105,7 +105,7 @@ class Cluster:
                 f"the scheduler over-committed {node.id}: {ask.app.id} asked for {ask.resource}, "
                 f"and {node.available} is free"
             )
-        places = _places_served(ask, node, locality)
+        places = _places_served(ask, node, locality) if ask.places else ()
         for place in places:
             if left := ask.places.pop(place) - 1:
                 ask.places[place] = left
@@ -114,10 +114,11 @@ class Cluster:
             update = ask.update
             self._driver.send(container.Resize(ask.grows.id, update.update_type, update.capability))
             return ask.grows
-        granted = ask.reserved.get(node.id) or self._create(ask, node)
-        if granted.allocation.resource != ask.resource:  # it was reserved at another size
+        granted = ask.reserved.get(node.id) if ask.reserved else None
+        if granted and granted.allocation.resource != ask.resource:  # reserved at another size
             self.unreserve(node)
-            granted = self._create(ask, node)
+            granted = None
+        granted = granted or self._create(ask, node)
         if ask.for_master:
             self._books.count_master(granted)
             self.explain(ask, _ASSIGNED)
@@ -170,7 +171,7 @@ class Cluster:
 
     def reservation(self, node: Node) -> Ask | None:
         """Return the ask that the node is reserved for, or None."""
-        if (reserved := self._reserved(node)) is None:
+        if not (self._books.reservations and (reserved := self._reserved(node))):
             return None
         ask = reserved[0]
         if ask.count > 0 and ask.locality(node) is not None and ask.satisfied_on(node):
@@ -235,7 +236,7 @@ class Cluster:
             self._driver.send(attempt.NoteLaunch(demand.attempt.id, text))
 
     def _reserved(self, node: Node) -> tuple[Ask, RMContainer] | None:
-        reserved = self._books.reservations.get(node.id) if self._books.reservations else None
+        reserved = self._books.reservations.get(node.id)
         if reserved and reserved[1].state is not container.State.RESERVED:
             self._books.note_container(reserved[1])
             return None
@@ -270,8 +271,6 @@ class Cluster:
 
 
 def _places_served(ask: Ask, node: Node, locality: Locality | None) -> list[str]:
-    if not ask.places:
-        return []
     nearest = max(ask.locality(node) or Locality.HOST, locality or Locality.HOST)
     return [place for place in (node.id.host, node.rack)[nearest:] if place in ask.places]
 

@@ -46,6 +46,11 @@ class Locality(IntEnum):
     ANYWHERE = 2
 
 
+# Looking a member up on its enum is slow, and these are read at every heartbeat.
+_ANYWHERE, _OPPORTUNISTIC = Locality.ANYWHERE, ExecutionType.OPPORTUNISTIC
+_is_wanted = operator.attrgetter("count")
+
+
 @define(eq=False, kw_only=True)
 class Ask:
     """`count` containers of one size. Among an attempt's asks, the lowest `priority` is first."""
@@ -89,18 +94,19 @@ class Ask:
         """Return how well the node suits the ask; None if label, blacklist or locality bar it."""
         if self.grows is not None:
             return Locality.HOST if self.grows.node is node else None
-        if self.avoids(node):
+        if (self.for_master or self.demand.blacklist) and self.avoids(node):
             return None
         if self.label:
             if self.label not in node.labels:
                 return None
         elif node.labels and any(map(self.demand.rules.is_exclusive, node.labels)):
             return None
-        if self.places.get(node.id.host):
-            return Locality.HOST
-        if self.places.get(node.rack):
-            return None if node.rack in self.strict else Locality.RACK
-        return None if ANY in self.strict else Locality.ANYWHERE
+        if self.places:
+            if self.places.get(node.id.host):
+                return Locality.HOST
+            if self.places.get(node.rack):
+                return None if node.rack in self.strict else Locality.RACK
+        return None if ANY in self.strict else _ANYWHERE
 
     def avoids(self, node: Node) -> bool:
         """Return whether the node's host or rack is on its blacklist."""
@@ -117,8 +123,8 @@ class Ask:
         """Return whether the node has room for one, after one of each of the `taken` asks."""
         rules, kind = self.demand.rules, self.execution_type
         alike = [ask.resource for ask in taken if ask.execution_type == kind] if taken else ()
-        if kind != ExecutionType.OPPORTUNISTIC:
-            return rules.fits(sum(alike, self.resource), node.available)
+        if kind != _OPPORTUNISTIC:
+            return rules.fits(sum(alike, self.resource) if alike else self.resource, node.available)
         queued = sum(not each.guaranteed for each in node.containers.values()) + len(alike)
         has_place = self.grows is not None or queued < rules.opportunistic_queue_length
         return has_place and rules.fits(self.resource, node.capability)
@@ -171,7 +177,7 @@ class Demand:
     """Those that its master registered, by allocation tags."""
     to_preempt: dict[ContainerId, bool] = field(factory=dict)
     """Containers whose master is to be warned, and whether only that very one will do."""
-    granted: dict[ContainerId, tuple[Ask, list[str]]] = field(factory=dict)
+    granted: dict[ContainerId, tuple[Ask, Sequence[str]]] = field(factory=dict)
     """Allocated and not yet acquired: if one dies, what it was for is wanted again."""
     released_unseen: set[ContainerId] = field(factory=set)
     """Released after a restart, before their nodes had come back to report them."""
@@ -254,12 +260,11 @@ class Demands:
         """Masters' asks by their size, and the others under None."""
 
     def waiting(self, master_fits: Callable[[Resource], bool] | None = None) -> Iterator[Ask]:
-        groups = [
-            _while(master_fits, size, group) if master_fits and size else iter(group)
-            for size, group in self._waiting.items()
-        ]
-        asks = groups[0] if len(groups) == 1 else heapq.merge(*groups, key=precedence)
-        return (ask for ask in asks if ask.count > 0)
+        groups: list[Iterable[Ask]] = []
+        for size, group in self._waiting.items():
+            groups.append(_while(master_fits, size, group) if master_fits and size else group)
+        asks = heapq.merge(*groups, key=precedence) if groups[1:] else groups[0] if groups else ()
+        return filter(_is_wanted, asks)
 
     def of(self, app: App | None) -> Demand | None:
         return self.by_attempt.get(app.current_attempt.id) if app and app.current_attempt else None

@@ -16,6 +16,7 @@ from yarnsm.lifecycles.attempt import Attempt
 from yarnsm.lifecycles.node import Node
 from yarnsm.records import ExecutionType, QueueInfo, QueueState, Resource
 
+_OPPORTUNISTIC = ExecutionType.OPPORTUNISTIC
 _MASTERS_FULL = (
     "Application is added to the scheduler and is not yet activated. "
     "Queue's AM resource limit exceeded."
@@ -71,7 +72,7 @@ class FifoScheduler(Scheduler):
             cluster.unreserve(node)
         smallest = cluster.settings.minimum_allocation
         for ask in cluster.asks(master_fits=lambda size: self._has_share(size, cluster)):
-            if ask.execution_type == ExecutionType.OPPORTUNISTIC:
+            if ask.execution_type == _OPPORTUNISTIC:
                 if ask.fits(node):
                     cluster.allocate(ask, node)
             elif not self._serve(ask, node, cluster):
@@ -79,7 +80,8 @@ class FifoScheduler(Scheduler):
             full = not smallest.fits_in(node.available)
             if full and not cluster.settings.opportunistic_containers:
                 break
-        self._explain_waits(cluster)
+        if self._unexplained:
+            self._explain_waits(cluster)
 
     def describe_queue(self, queue: str, cluster: Cluster) -> QueueInfo | None:
         """Return one of the `queues`, or "root" with them all. Each may use the whole cluster."""
@@ -116,6 +118,8 @@ class FifoScheduler(Scheduler):
         while ask.count and self._suits(ask, node, cluster) and self._may_start(ask, cluster):
             if ask.fits(node):
                 cluster.allocate(ask, node)
+                if node.used.memory >= node.capability.memory:
+                    break
             elif self._worth_reserving(ask, node, cluster):
                 cluster.reserve(ask, node)
                 return False
@@ -129,7 +133,7 @@ class FifoScheduler(Scheduler):
         locality = ask.locality(node)
         if locality is None:
             return False
-        if locality is Locality.HOST or not ask.places or ask.count > sum(ask.places.values()):
+        if not ask.places or locality is Locality.HOST or ask.count > sum(ask.places.values()):
             return True
         passed = self._passed_over[ask] = self._passed_over.get(ask, 0) + 1
         return passed > locality * (cluster.totals.nodes - 1)

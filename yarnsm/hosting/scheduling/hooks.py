@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from functools import partial
-from typing import Any
+from typing import Any, NoReturn
 
 from yarnsm.hosting.driver import Driver
 from yarnsm.hosting.errors import RejectedError, SchedulerError
@@ -15,10 +15,14 @@ def run(who: str, function: Callable[..., Any], *arguments: object) -> Any:
     """Call a scheduler's code. Whatever it raises, other than a refusal, is a SchedulerError."""
     try:
         return function(*arguments)
-    except (RejectedError, SchedulerError, SettingsError):
-        raise
     except Exception as error:
-        raise SchedulerError(f"{who} raised {error!r}") from error
+        _blame(who, error)
+
+
+def _blame(who: str, error: Exception) -> NoReturn:
+    if isinstance(error, RejectedError | SchedulerError | SettingsError):
+        raise error
+    raise SchedulerError(f"{who} raised {error!r}") from error
 
 
 class Hooks:
@@ -34,7 +38,10 @@ class Hooks:
         """Call the scheduler's method, or else the base's."""
         if not callable(method := getattr(self.scheduler, name, None)):
             method = partial(getattr(self._base, name), self.scheduler)
-        return run(f"{type(self.scheduler).__name__}.{name}", method, *arguments)
+        try:
+            return method(*arguments)
+        except Exception as error:
+            _blame(f"{type(self.scheduler).__name__}.{name}", error)
 
     def teller(self, driver: Driver, cluster: Callable[[], object]) -> Callable[..., None]:
         """Return a function that passes news on. An error comes out at the end of the call."""

@@ -7,6 +7,8 @@ from yarnsm.lifecycles.container.entity import RMContainer
 from yarnsm.lifecycles.context import Context
 from yarnsm.records import ExitStatus
 
+_PREEMPTED = ExitStatus.PREEMPTED.value
+
 
 def hold(container: RMContainer, ctx: Context) -> None:
     container.holds_resources = True
@@ -27,10 +29,10 @@ def charge(container: RMContainer, exit_status: int | None) -> None:
     attempt = container.app.current_attempt
     if attempt is None:
         return
-    spent = container.resource_seconds(container.finish_time)
+    spent, total = container.resource_seconds(container.finish_time), attempt.spent_resource_seconds
     for name, seconds in spent.items():
-        attempt.spent_resource_seconds[name] += seconds
-    if exit_status == ExitStatus.PREEMPTED:
+        total[name] += seconds
+    if exit_status == _PREEMPTED:
         attempt.preempted_resource_seconds.update(spent)
         attempt.preempted_resources += container.allocation.resource
         attempt.master_preempted |= container.is_master

@@ -29,6 +29,10 @@ class State(machine.State):
     KILLED = auto()
 
 
+# Looking a member up on its enum is slow.
+_RUNNING, _OPPORTUNISTIC = State.RUNNING, ExecutionType.OPPORTUNISTIC
+
+
 @define(eq=False, repr=False, kw_only=True)
 class RMContainer(YarnEntity):
     """A container, as the ResourceManager knows it (Hadoop's RMContainer)."""
@@ -52,18 +56,21 @@ class RMContainer(YarnEntity):
 
     @property
     def running(self) -> bool:
-        return self.state is State.RUNNING
+        return self.state is _RUNNING
 
     @property
     def acquired(self) -> bool:
         """Whether its master has it, so that it may be running."""
-        return self.state is State.RUNNING or self.state is State.ACQUIRED
+        return self.state is _RUNNING or self.state is State.ACQUIRED
 
     @property
     def guaranteed(self) -> bool:
-        return self.allocation.execution_type != ExecutionType.OPPORTUNISTIC
+        return self.allocation.execution_type != _OPPORTUNISTIC
 
     def resource_seconds(self, until: int) -> Mapping[str, int]:
         """Return its resource-seconds since creation, not launch, rounded down as in Hadoop."""
         held = max(until - self.creation_time, 0)
-        return {name: n * held // 1000 for name, n in self.allocation.resource.amounts().items()}
+        spent = self.allocation.resource.amounts()
+        for name in spent:
+            spent[name] = spent[name] * held // 1000
+        return spent

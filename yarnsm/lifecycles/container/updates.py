@@ -35,23 +35,19 @@ class Create(Creation[RMContainer]):
         return self.allocation.id
 
     def build(self, ctx: Context) -> RMContainer:
-        container = RMContainer(
-            id=self.id,
-            app=require(ctx.apps, "app", self.id.application_id),
-            node=require(ctx.nodes, "node", self.allocation.node_id),
-            allocation=self.allocation,
-            confirmed_resource=self.allocation.resource,
+        allocation, id = self.allocation, self.allocation.id
+        app = require(ctx.apps, "app", id.attempt_id.application_id)
+        node = require(ctx.nodes, "node", allocation.node_id)
+        if gone := app if app.ended else node if node.retired else None:
+            raise RefusedError(f"{gone.machine} {gone.id} is {gone.state}: it takes no containers")
+        app.containers[id] = node.containers[id] = container = RMContainer(
+            id=id,
+            app=app,
+            node=node,
+            allocation=allocation,
+            confirmed_resource=allocation.resource,
             creation_time=ctx.now,
         )
-        for owner, gone in (
-            (container.app, container.app.ended),
-            (container.node, container.node.retired),
-        ):
-            if gone:
-                raise RefusedError(
-                    f"{owner.machine} {owner.id} is {owner.state}: it takes no containers"
-                )
-        container.app.containers[self.id] = container.node.containers[self.id] = container
         return container
 
 

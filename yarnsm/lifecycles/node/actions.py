@@ -14,6 +14,8 @@ from yarnsm.lifecycles.node.entity import Node, State
 from yarnsm.lifecycles.node.events import NodeEvent
 from yarnsm.records import ContainerUpdateType, LogAggregationReport, NodeStatus, NodeUpdateType
 
+_DECOMMISSIONING = State.DECOMMISSIONING  # looking a member up on its enum is slow
+
 
 def join(node: Node, event: events.Started, ctx: Context) -> None:
     _register(node, event, ctx)
@@ -49,14 +51,14 @@ def reconnect_empty(node: Node, event: events.Reconnected, ctx: Context) -> None
 def take_heartbeat(node: Node, event: events.StatusUpdate, ctx: Context) -> None:
     note_health(node, event, ctx)
     status = event.status
-    for news in *node.backlog, heartbeats.new_changes(node, status.containers_statuses, ctx):
+    for news in (*node.backlog, heartbeats.new_changes(node, status.containers_statuses, ctx)):
         heartbeats.forward_changes(node, news, ctx)
     node.backlog = ()
     if status.increased_containers:
         heartbeats.note_increases(node, status.increased_containers, ctx)
     if event.log_reports:
         _pass_on_log_reports(node, event.log_reports, ctx)
-    if node.state is State.DECOMMISSIONING:
+    if node.state is _DECOMMISSIONING:
         ctx.send(updates.ShrinkToUse(node.id))
     else:
         ctx.emit(effects.OfferNode(node.id))
@@ -125,6 +127,7 @@ def resize(node: Node, event: events.ResourceUpdate, ctx: Context) -> None:
 def order_app_cleanup(node: Node, event: events.CleanupApp, ctx: Context) -> None:
     node.next_orders().clean_up_apps[event.app_id] = None
     node.running_apps.pop(event.app_id, None)
+    node.old_news = ()
 
 
 def order_cleanup(node: Node, event: events.CleanupContainer, ctx: Context) -> None:
@@ -132,7 +135,7 @@ def order_cleanup(node: Node, event: events.CleanupContainer, ctx: Context) -> N
 
 
 def order_removal(node: Node, event: events.FinishedContainersPulledByAm, ctx: Context) -> None:
-    node.next_orders().forget_containers.update(dict.fromkeys(event.container_ids))
+    node._order_removal(event.container_ids)
 
 
 def order_signal(node: Node, event: events.SignalContainer, ctx: Context) -> None:
@@ -147,8 +150,10 @@ def order_update(node: Node, event: events.UpdateContainer, ctx: Context) -> Non
 
 
 def watch_node(node: Node, ctx: Context) -> None:
-    expiry = ctx.settings.node_expiry
-    ctx.emit(effects.StartTimer(node.id, Timer.NODE, expiry, events.Expire(node.id)))
+    if node.liveness_timer is None:
+        expiry, expire = ctx.settings.node_expiry, events.Expire(node.id)
+        node.liveness_timer = effects.StartTimer(node.id, Timer.NODE, expiry, expire)
+    ctx.emit(node.liveness_timer)
 
 
 def _register(node: Node, event: events.Started, ctx: Context) -> None:

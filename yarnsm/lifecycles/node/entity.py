@@ -2,7 +2,10 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, NamedTuple
+from collections.abc import Iterable, Sequence
+from operator import is_
+from sys import intern
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from attrs import define, field
 
@@ -20,11 +23,16 @@ from yarnsm.records import (
     SignalContainerRequest,
 )
 from yarnsm.records import NodeState as State
+from yarnsm.records.base import EMPTY
 
 if TYPE_CHECKING:
     from yarnsm.lifecycles.container import RMContainer
+    from yarnsm.lifecycles.effects import StartTimer
 
 __all__ = ["ContainerChanges", "Node", "Orders", "State"]
+
+_NO_KEYS: Any = EMPTY
+_NONE_YET: Any = ()
 
 
 @define
@@ -71,6 +79,8 @@ class Node(YarnEntity):
     """Killed or released while they ran. They fill the node until it says that they have gone."""
     running_apps: dict[ApplicationId, None] = field(factory=dict)
     orders: Orders | None = None
+    liveness_timer: StartTimer | None = None
+    """The effect that each heartbeat repeats."""
 
     health_report: str = "Healthy"
     last_health_report_time: int = 0
@@ -85,12 +95,14 @@ class Node(YarnEntity):
     # A node repeats itself in every heartbeat; these tell what is news.
     seen_running: dict[ContainerId, None] = field(factory=dict)
     seen_completed: dict[ContainerId, None] = field(factory=dict)
+    old_news: Sequence[ContainerStatus] = ()
+    """Its last statuses, if another heartbeat with the same ones would change nothing."""
     backlog: tuple[ContainerChanges, ...] = ()
     """What it said on registering again, which waits for its next heartbeat."""
 
     @property
     def http_address(self) -> str:
-        return f"{self.id.host}:{self.http_port}"
+        return intern(f"{self.id.host}:{self.http_port}")  # each of its containers holds it
 
     @property
     def partition(self) -> str:
@@ -104,6 +116,11 @@ class Node(YarnEntity):
     @property
     def available(self) -> Resource:
         return self.capability - self.used
+
+    def repeats(self, statuses: Sequence[ContainerStatus]) -> bool:
+        """Return whether these are the very statuses of `old_news`, which need no second look."""
+        old = self.old_news
+        return 0 < len(old) == len(statuses) and (old is statuses or all(map(is_, old, statuses)))
 
     def bury(self, container_id: ContainerId) -> None:
         """Free the resources of a `dying` container, now that it has gone from the node."""
@@ -119,4 +136,14 @@ class Node(YarnEntity):
         """Return what the next heartbeat's response will tell the node, to add to."""
         if self.orders is None:
             self.orders = Orders()
+        elif self.orders.signals is _NONE_YET:
+            self.orders = Orders(forget_containers=self.orders.forget_containers)
         return self.orders
+
+    def _order_removal(self, container_ids: Iterable[ContainerId]) -> None:
+        # Every container ends in this order, which mostly goes out alone. Five more collections
+        # for each would set the garbage collector off three times as often.
+        if self.orders is None:
+            self.orders = Orders(_NO_KEYS, _NO_KEYS, {}, _NONE_YET, _NO_KEYS, _NO_KEYS)
+        for container_id in container_ids:
+            self.orders.forget_containers[container_id] = None

@@ -22,7 +22,12 @@ from yarnsm.records import (
 )
 
 # Looking a member up on its enum is slow, and these are read for each container in each heartbeat.
-_NEW, _COMPLETE = ContainerState.C_NEW, ContainerState.C_COMPLETE
+_NEW, _RUNNING, _COMPLETE = (
+    ContainerState.C_NEW,
+    ContainerState.C_RUNNING,
+    ContainerState.C_COMPLETE,
+)
+_NO_CHANGES = ContainerChanges([], [])
 
 
 def note_running_app(node: Node, app_id: ApplicationId, ctx: Context) -> None:
@@ -35,26 +40,35 @@ def note_running_app(node: Node, app_id: ApplicationId, ctx: Context) -> None:
 
 def new_changes(node: Node, statuses: Sequence[ContainerStatus], ctx: Context) -> ContainerChanges:
     """Return the launches and completions that the node has not reported before."""
-    launched, completed, running = [], [], 0
-    for status in statuses:
+    if node.repeats(statuses):
+        return _NO_CHANGES
+    seen, apps = node.seen_running, node.running_apps
+    others = [
+        status
+        for status in statuses
+        if status.state is not _RUNNING
+        or (id := status.container_id) not in seen
+        or id.attempt_id.application_id not in apps
+    ]
+    node.old_news = () if others else statuses
+    launched, completed, running = [], [], len(statuses) - len(others)
+    for status in others:
         container_id = status.container_id
-        if container_id is None:
+        if container_id is None or (node.orders and _is_being_cleaned_up(node, container_id)):
             continue
-        if node.orders and _is_being_cleaned_up(node, container_id):
-            continue
-        if (app_id := container_id.attempt_id.application_id) not in node.running_apps:
+        if (app_id := container_id.attempt_id.application_id) not in apps:
             note_running_app(node, app_id, ctx)
         if status.state == _COMPLETE:
             completed.append((container_id, status))
-            node.seen_running.pop(container_id, None)
+            seen.pop(container_id, None)
         elif status.state != _NEW:
             running += 1
-            if container_id not in node.seen_running:
-                node.seen_running[container_id] = None
+            if container_id not in seen:
+                seen[container_id] = None
                 launched.append(container_id)
-    if running < len(node.seen_running):
+    if running < len(seen):
         completed += _vanished(node, statuses)
-    return ContainerChanges(launched, completed)
+    return ContainerChanges(launched, completed) if launched or completed else _NO_CHANGES
 
 
 def forward_changes(node: Node, news: ContainerChanges, ctx: Context) -> None:
