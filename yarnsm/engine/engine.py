@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import deque
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from types import MappingProxyType
 from typing import Any, Literal, NoReturn, TypeVar
 
@@ -35,7 +35,6 @@ ObserverT = TypeVar("ObserverT", bound=Observer)
 
 # Looking a member up on its enum is slow, and these are on every event's path.
 _HANDLED, _IGNORED, _INVALID = Outcome.HANDLED, Outcome.IGNORED, Outcome.INVALID
-_NO_STEP = _HANDLED, None, None
 _IGNORING = ArcKind.IGNORED
 _new_tuple: Any = tuple.__new__  # a NamedTuple's own constructor is a Python function
 
@@ -74,6 +73,7 @@ class Engine:
 
         self._ctx = ctx = Context(self.settings, self.charts)
         self._routes: dict[type, tuple[Any, ...]] = {}
+        self._arrivals: dict[str, dict[State, tuple[Any, ...]]] = {name: {} for name in self.charts}
         self._extensions: dict[str, Extensions] = {}
         for chart in self.charts.values():
             self._add_routes(chart)
@@ -94,8 +94,13 @@ class Engine:
         self._errors: list[Exception] = []
         self._observers = Observers(self._errors)
         self._dequeued_since_input = 0
-        self._keeps_every_step = self._log is not None or bool(self._extensions)
-        self._announce = self._keep_and_notify if self._keeps_every_step else self._observers.notify
+        self._unlogged: tuple[Input, int, int | None] | None = None
+        """The caller's input, until it is clear that it will not be refused."""
+        if self._log is not None:
+            self.on_step(self._log_step)
+        if self._extensions:
+            self.on_step(self._save_extension)
+        self._compile_arrivals()
 
     @property
     def now(self) -> int:
@@ -159,6 +164,7 @@ class Engine:
         An async observer runs as a task, on the loop on which it subscribed if there was one.
         """
         self._observers.add(observer, changes_only=changes_only)
+        self._compile_arrivals()
         return observer
 
     def on_enter(self, state: State, observer: Observer) -> None:
@@ -166,22 +172,32 @@ class Engine:
         if not any(state is known for chart in self.charts.values() for known in chart.states):
             raise ChartError(f"{type(state).__name__} {state} is a state of none of the charts")
         self._observers.add_for(state, observer)
+        self._compile_arrivals()
 
     def unsubscribe(self, observer: Observer) -> None:
         """Stop calling an observer that was given to `on_step` or `on_enter`."""
         self._observers.remove(observer)
+        self._compile_arrivals()
 
     def _add_routes(self, chart: Chart[Any, Any]) -> None:
         name, extensions = chart.name, None
         if name in STORED_MACHINES and chart is not CHARTS[name]:
             extensions = self._extensions[name] = Extensions(chart, CHARTS[name], self._ctx)
-        arrivals = {
-            state: (chart.shows(state), state in chart.end_states) for state in chart.states
-        }
         for event, fire in chart.triggers.items():
             fire = with_timeouts(chart, fire)
             fire = extensions.around(fire) if extensions else fire
-            self._routes[event] = self._ctx.entities[name], fire, arrivals
+            self._routes[event] = self._ctx.entities[name], fire, self._arrivals[name]
+
+    def _compile_arrivals(self) -> None:
+        """Work out, for each state, what it shows, whether it is an end, and who hears of it."""
+        for name, chart in self.charts.items():
+            for state in chart.states:
+                observers = self._observers.of_entering(state)
+                self._arrivals[name][state] = (
+                    chart.shows(state),
+                    state in chart.end_states,
+                    observers,
+                )
 
     def _run(self, *, once: bool) -> list[Effect]:
         if self._busy:
@@ -209,9 +225,7 @@ class Engine:
             try:
                 if queue:
                     self._dequeued_since_input += 1
-                    _, entity, step = self._handle(queue.popleft(), True)
-                    if step:
-                        self._announce(entity, step)
+                    self._handle(queue.popleft(), True)
                 else:
                     self._take(*self._deferred.popleft())
             except Exception as error:
@@ -222,58 +236,60 @@ class Engine:
     def _take(self, input: Input, now: int) -> Outcome:
         """Handle a caller's input. If it is refused, nothing has changed and nothing is logged."""
         ctx = self._ctx
-        overtook = self._dequeued_since_input if ctx.queue else None
+        if self._log is not None:
+            self._unlogged = input, now, self._dequeued_since_input if ctx.queue else None
         before, ctx.now = ctx.now, now
         try:
-            outcome, entity, step = self._handle(input, False)
+            outcome = self._handle(input, False)
         except RefusedError:
-            ctx.now = before
+            ctx.now, self._unlogged = before, None
             raise
         except Exception as error:
             self._errors.append(error)
-            outcome, entity, step = _NO_STEP
-        self._dequeued_since_input = 0
-        if self._log is not None:
-            self._guarded(self._log.write_input, input, now, overtook)
-        if step:
-            self._announce(entity, step)
+            outcome = _HANDLED
+        if self._unlogged:
+            self._log_input()
         return outcome
 
-    def _handle(self, input: Any, raised: bool) -> tuple[Outcome, Any, Step | None]:
-        """Return the outcome, with the entity and its step if anything is to hear of them."""
+    def _handle(self, input: Any, raised: bool) -> Outcome:
         route = self._routes.get(type(input))
         if route is None:
             self._change(input, raised)
-            return _NO_STEP
+            return _HANDLED
         entities, fire, arrivals = route
         entity = entities.get(input.id)
         if entity is None or (raised and entity.retired):
             if raised:  # as in Hadoop, an event for what has gone is dropped
-                return _NO_STEP
+                return _IGNORED
             raise UnknownEntityError(input.machine, input.id)
 
-        ctx, source, awaited = self._ctx, entity.state, entity.awaiting
-        row = fire(entity, input, ctx)
+        source, awaited = entity.state, entity.awaiting
+        row = fire(entity, input, self._ctx)
+        target = entity.state
         if row is not None:
             outcome = _IGNORED if row.kind is _IGNORING else _HANDLED
         elif self._strict and not raised:
             raise InvalidEventError(entity, input, self.accepts(entity))
         else:
             outcome = _INVALID
-        target, step = entity.state, None
-        is_change = target is not source or row is None
-        if is_change or self._keeps_every_step or self._observers.of_steps:
-            fields = ctx.now, entity.id, input, source, target, outcome, entity.entered_at
-            step = _new_tuple(Step, fields)
-            if is_change:
-                shown, entity.ended = arrivals[target]
-                entity.public_state = shown or entity.public_state
-                entity.remember(step, self._history)
         if awaited:
-            over = target is not source and entity.ended
+            over = target is not source and arrivals[target][1]
             still = () if over else [each for each in awaited if not each.answered_by(input)]
             entity.awaiting = (*still, *entity.awaiting[len(awaited) :])
-        return outcome, entity, step
+
+        since = entity.entered_at
+        if target is not source or row is None:
+            shown, entity.ended, observers = arrivals[target]
+            entity.public_state = shown or entity.public_state
+            entity._remember(self._ctx.now, input, source, target, outcome, since, self._history)
+            if target is source:
+                observers = self._observers.of_changes
+        else:
+            observers = self._observers.of_steps
+        if observers:
+            step = self._ctx.now, entity.id, input, source, target, outcome, since
+            self._observers.notify(observers, entity, _new_tuple(Step, step))
+        return outcome
 
     def _change(self, input: object, raised: bool) -> None:
         ctx = self._ctx
@@ -295,15 +311,19 @@ class Engine:
         elif not raised:
             raise UnknownEntityError(input.machine, input.id)
 
-    def _keep_and_notify(self, entity: Entity, step: Step) -> None:
-        if self._log is not None:
-            self._guarded(self._log.write_step, step)
-        if self._extensions and (extensions := self._extensions.get(entity.machine)):
-            self._guarded(extensions.save, entity)
-        self._observers.notify(entity, step)
+    def _log_input(self) -> None:
+        if self._log is not None and self._unlogged:
+            unlogged, self._unlogged, self._dequeued_since_input = self._unlogged, None, 0
+            try:
+                self._log.write_input(*unlogged)
+            except Exception as error:
+                self._errors.append(error)
 
-    def _guarded(self, function: Callable[..., object], *arguments: object) -> None:
-        try:
-            function(*arguments)
-        except Exception as error:
-            self._errors.append(error)
+    def _log_step(self, entity: Entity, step: Step) -> None:
+        assert self._log is not None
+        self._log_input()
+        self._log.write_step(step)
+
+    def _save_extension(self, entity: Entity, step: Step) -> None:
+        if extensions := self._extensions.get(entity.machine):
+            extensions.save(entity)

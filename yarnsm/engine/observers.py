@@ -7,7 +7,7 @@ import sys
 from collections.abc import Callable, Coroutine
 from typing import TYPE_CHECKING, Any
 
-from yarnsm.machine import Entity, Outcome, State, Step
+from yarnsm.machine import Entity, State, Step
 
 if TYPE_CHECKING:
     from asyncio import AbstractEventLoop
@@ -16,7 +16,6 @@ Observer = Callable[[Any, Step], object]
 """Called with an entity and the step that it has just taken."""
 
 _Subscriptions = tuple[tuple[Observer, "AbstractEventLoop | None"], ...]
-_INVALID = Outcome.INVALID
 _running: set[object] = set()
 """A loop keeps only a weak reference to a task."""
 
@@ -48,11 +47,10 @@ class Observers:
         for key, subscriptions in list(self.of_states.items()):
             self.of_states[key] = tuple(each for each in subscriptions if each[0] != observer)
 
-    def notify(self, entity: Entity, step: Step) -> None:
-        if (target := step.target) is not step.source:
-            subscriptions = self.of_changes + self.of_states.get((type(target), target), ())
-        else:
-            subscriptions = self.of_changes if step.outcome is _INVALID else self.of_steps
+    def of_entering(self, state: State) -> _Subscriptions:
+        return self.of_changes + self.of_states.get((type(state), state), ())
+
+    def notify(self, subscriptions: _Subscriptions, entity: Entity, step: Step) -> None:
         for observer, loop in subscriptions:
             try:
                 if (result := observer(entity, step)) is not None:

@@ -74,7 +74,8 @@ class Driver:
         """From plug-ins and observers. They must not stop the work, so they come out after it."""
         self.emitted: list[Effect] | None = None
         """Set it to a list to collect every effect."""
-        self._log = log
+        self.flushes: list[Callable[[], None]] = [] if log is None else [log.flush]
+        """What writes out each log, at the end of a call."""
         self._handlers: Handlers = {
             StartTimer: lambda timer: self.timers.start(timer, self.monotonic),
             StopTimer: self.timers.stop,
@@ -125,9 +126,9 @@ class Driver:
             self.timers.start(Alarm(id, name, after, call), self.monotonic)
 
     def end(self) -> list[Exception]:
-        """Write the event log, and return the errors that were held back."""
-        if self._log is not None:
-            self.guard(self._log.flush)
+        """Write out the logs, and return the errors that were held back."""
+        for flush in self.flushes:
+            self.guard(flush)
         errors, self.errors = self.errors, []
         return errors
 

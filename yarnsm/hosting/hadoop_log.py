@@ -4,13 +4,14 @@ from __future__ import annotations
 
 import logging
 import re
+from collections.abc import Callable
 from functools import cache
 from typing import Any
 from urllib.parse import quote
 
 from yarnsm._version import __version__
 from yarnsm.engine import Engine
-from yarnsm.hosting import quick_log
+from yarnsm.hosting.quick_log import QuickLog
 from yarnsm.lifecycles import CHARTS
 from yarnsm.lifecycles.app import App
 from yarnsm.lifecycles.attempt import Attempt
@@ -72,33 +73,43 @@ def log_start(daemon: str) -> None:
     )
 
 
-def log_steps(engine: Engine) -> None:
-    """Log each change of state, and each invalid event."""
-    engine.on_step(_log_step, changes_only=True)
+def log_steps(engine: Engine) -> Callable[[], None]:
+    """Log each change of state and each invalid event. Return what flushes the lines."""
+    lines = QuickLog()
 
+    def log_step(entity: Any, step: Step) -> None:
+        _, id, event, source, target, _, _ = step
+        logger, name_of, parts = _transition(entity.machine, source, target, event.name)
+        if target is source:
+            _log_invalid(entity.machine, name_of(id), source, event.name)
+        elif logger.isEnabledFor(_INFO):
+            lines.info(logger, name_of(id).join(parts))
 
-def _log_step(entity: Any, step: Step) -> None:
-    _, id, event, source, target, _, _ = step
-    machine = entity.machine
-    logger = _loggers[machine]
-    if target is not source and not logger.isEnabledFor(_INFO):
-        return
-    name = quote(str(id), safe=":[]") if machine == "node" else str(id)  # hosts name themselves
-    if target is not source:
-        quick_log.info(logger, name.join(_around_the_id(machine, source, target, event.name)))
-        return
-    refusal = _MACHINES[machine][2]
-    trace = f"\n{_EXCEPTION}: Invalid event: {event.name} at {source}"
-    if refusal.startswith("Invalid"):  # these two machines write two records
-        logger.error("Can't handle this event at current state%s", trace)
-        trace = ""
-    logger.error("%s%s", refusal.format(name, source, target, event.name), trace)
+    engine.on_step(log_step, changes_only=True)
+    return lines.flush
 
 
 @cache
-def _around_the_id(machine: str, *states_and_event: str) -> list[str]:
-    """Return the parts of a transition's line before and after the id."""
-    return [part.format("", *states_and_event) for part in _MACHINES[machine][1].split("{0}")]
+def _transition(
+    machine: str, *states_and_event: str
+) -> tuple[logging.Logger, Callable[[Any], str], list[str]]:
+    """Return a transition's logger, what writes the id, and the line's parts around the id."""
+    parts = [part.format("", *states_and_event) for part in _MACHINES[machine][1].split("{0}")]
+    return _loggers[machine], _node_name if machine == "node" else str, parts
+
+
+def _node_name(id: object) -> str:
+    return quote(str(id), safe=":[]")  # hosts name themselves
+
+
+def _log_invalid(machine: str, name: str, state: str, event: str) -> None:
+    logger = _loggers[machine]
+    refusal = _MACHINES[machine][2]
+    trace = f"\n{_EXCEPTION}: Invalid event: {event} at {state}"
+    if refusal.startswith("Invalid"):  # these two machines write two records
+        logger.error("Can't handle this event at current state%s", trace)
+        trace = ""
+    logger.error("%s%s", refusal.format(name, state, state, event), trace)
 
 
 def log_summaries(engine: Engine) -> None:

@@ -1,9 +1,9 @@
 """`logger.info` for the lines that a host writes by the thousand.
 
 Making and formatting a record costs more than the transition that it tells of. So where a line
-would reach just one plain stream or file handler, its layout is formatted once a millisecond, and
-each message is written into that. Anything else, such as a filter, a subclass or a record factory,
-gets an ordinary record.
+would reach just one plain stream or file handler, its layout is formatted once a millisecond, each
+message is written into that, and the stream is flushed once, at the end of the host's call.
+Anything else, such as a filter, a subclass or a record factory, gets an ordinary record.
 """
 
 from __future__ import annotations
@@ -24,31 +24,58 @@ from time import time_ns
 from typing import Any
 
 _MARK = "\0message\0"
-_MS = 1_000_000
 _PLAIN_HANDLERS = FileHandler, StreamHandler
 _CHANGES_WITH_EACH_LINE = re.compile("message|msg|taskName")
 
 
-def info(logger: Logger, message: str) -> None:
-    """Log a message at INFO, a level for which the logger must be enabled."""
-    handler = _only_handler(logger)
-    layout = handler and _layout(handler, handler.formatter, logger, get_ident(), time_ns() // _MS)
-    if not layout:
-        return logger.handle(_record(logger, message))
-    with handler.lock:
-        try:
-            handler.stream.write(message.join(layout))
-            handler.stream.flush()
-        except Exception:
-            handler.handleError(_record(logger, message))
-    return None
+class QuickLog:
+    """Writes one host's lines at INFO. The host holds its lock meanwhile."""
+
+    def __init__(self) -> None:
+        self._logger: Logger | None = None
+        self._millisecond = 0
+        self._handler: Any = None
+        self._layout: list[str] | None = None
+
+    def info(self, logger: Logger, message: str) -> None:
+        """Log a message. The logger must be enabled for INFO."""
+        millisecond = time_ns() // 1_000_000
+        if logger is not self._logger or millisecond != self._millisecond:
+            self._look_at(logger, millisecond)
+        if self._layout is None:
+            return logger.handle(_record(logger, message))
+        handler = self._handler
+        with handler.lock:
+            try:
+                handler.stream.write(message.join(self._layout))
+            except Exception:  # it has been closed, say; that is for the handler to deal with
+                handler.emit(_record(logger, message))
+        return None
+
+    def flush(self) -> None:
+        """Write out the lines so far. The next one sees any change in how logging is set up."""
+        logger, handler, self._logger, self._handler = self._logger, self._handler, None, None
+        if handler and logger:
+            try:
+                handler.flush()
+            except Exception:
+                handler.handleError(_record(logger, "the lines of one call"))
+
+    def _look_at(self, logger: Logger, millisecond: int) -> None:
+        handler = _only_handler(logger)
+        if self._handler and handler is not self._handler:
+            self.flush()
+        self._logger, self._millisecond, self._handler = logger, millisecond, handler
+        self._layout = handler and _layout(
+            handler, handler.formatter, logger, get_ident(), millisecond
+        )
 
 
 def _only_handler(logger: Any) -> Any:
-    """Return the handler that the line would reach, if there is just one and all is plain."""
+    """Return the handler that a line would reach, if there is just one and all is plain."""
     if logger.filters or type(logger) is not Logger or getLogRecordFactory() is not LogRecord:
         return None
-    found: Any = None
+    found = None
     while logger:
         for handler in logger.handlers:
             if handler.level <= INFO:
@@ -56,10 +83,10 @@ def _only_handler(logger: Any) -> Any:
                     return None
                 found = handler
         logger = logger.propagate and logger.parent
-    return found if found and found.stream else None
+    return found
 
 
-@lru_cache(maxsize=32)
+@lru_cache(maxsize=8)
 def _layout(
     handler: Any, formatter: Formatter | None, logger: Logger, thread: int, millisecond: int
 ) -> list[str] | None:

@@ -83,17 +83,30 @@ class Entity:
 
     def remember(self, step: Step, limit: int) -> None:
         """Add a step to the history, which keeps the last `limit`."""
-        time, _, event, source, target, _, since = step
+        time, _, event, source, target, outcome, since = step
+        self._remember(time, event, source, target, outcome, since, limit)
+
+    def _remember(
+        self,
+        time: int,
+        event: Event[Any],
+        source: State,
+        target: State,
+        outcome: Outcome,
+        since: int,
+        limit: int,
+    ) -> None:
         if target is not source:
             self.entered_at = time
             if type(packed := self._history) is tuple and len(packed) < _PACKED * limit:
                 kept = type(event) if event._has_only_id else event
                 self._history = packed + (time, kept, source, target, since)  # noqa: RUF005
                 return
-        self.history.append(step)
-        if len(self.history) > limit:
+        history = self.history
+        history.append(Step(time, self.id, event, source, target, outcome, since))
+        if len(history) > limit:
             self._time_before_history = spent = self._time_before_history or Counter()
-            _add_stay(spent, self.history.pop(0))
+            _add_stay(spent, history.pop(0))
 
     def __repr__(self) -> str:
         return f"<{self.machine} {self.id} {self.state}>"

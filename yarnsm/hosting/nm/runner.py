@@ -49,7 +49,7 @@ class Runner:
         self.driver = driver = Driver(
             settings, clock, charts, open_log(log), self._handlers(), hold
         )
-        log_steps(driver.engine)
+        driver.flushes.append(log_steps(driver.engine))
         settings = driver.engine.settings
         self.containers = driver.engine.nm_containers
         self.apps = Applications()

@@ -99,7 +99,7 @@ class Core:
         self.driver = driver = Driver(
             settings, clock, charts, open_log(log), self._handlers(), hold
         )
-        hadoop_log.log_steps(driver.engine)
+        driver.flushes.append(hadoop_log.log_steps(driver.engine))
         self.engine, self.send = driver.engine, driver.send
         self.settings = self.engine.settings
         self.sizing = Sizing(driver, profiles.types, memory_only=traits.memory_only)

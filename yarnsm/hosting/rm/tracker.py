@@ -128,10 +128,8 @@ class TrackerService:
     def _check_statuses(self, node_id: NodeId, statuses: Sequence[ContainerStatus]) -> None:
         # Only an id is read from a running container's status, and those are most of a heartbeat.
         sender = self._core.engine.nodes.get(node_id)
-        if sender and sender.repeats(statuses):
-            return
         seen, held = (sender.seen_running, sender.containers) if sender else ({}, {})
-        for each in statuses:
+        for each in sender.news_in(statuses) if sender else statuses:
             if type(each) is not ContainerStatus:
                 check(each, ContainerStatus)
             elif each.state is not _RUNNING or each.container_id not in seen:

@@ -96,7 +96,7 @@ class Node(YarnEntity):
     seen_running: dict[ContainerId, None] = field(factory=dict)
     seen_completed: dict[ContainerId, None] = field(factory=dict)
     old_news: Sequence[ContainerStatus] = ()
-    """Its last statuses, if another heartbeat with the same ones would change nothing."""
+    """The statuses of its running containers, which would change nothing if they came again."""
     backlog: tuple[ContainerChanges, ...] = ()
     """What it said on registering again, which waits for its next heartbeat."""
 
@@ -117,10 +117,12 @@ class Node(YarnEntity):
     def available(self) -> Resource:
         return self.capability - self.used
 
-    def repeats(self, statuses: Sequence[ContainerStatus]) -> bool:
-        """Return whether these are the very statuses of `old_news`, which need no second look."""
-        old = self.old_news
-        return 0 < len(old) == len(statuses) and (old is statuses or all(map(is_, old, statuses)))
+    def news_in(self, statuses: Sequence[ContainerStatus]) -> Sequence[ContainerStatus]:
+        """Return a heartbeat's statuses, without the very objects that are in `old_news`."""
+        if len(old := self.old_news) == len(statuses) and all(map(is_, old, statuses)):
+            return ()
+        known = set(map(id, old))
+        return [status for status in statuses if id(status) not in known]
 
     def bury(self, container_id: ContainerId) -> None:
         """Free the resources of a `dying` container, now that it has gone from the node."""
