@@ -2,7 +2,6 @@
 
 import os
 import re
-import shlex
 import subprocess
 import sys
 from operator import attrgetter
@@ -11,6 +10,7 @@ from pathlib import Path
 import pytest
 
 import yarnsm
+from scripts.check_package import run_page
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
@@ -25,11 +25,6 @@ EXAMPLES = {
 }
 
 
-def blocks(page, language):
-    text = page.read_text(encoding="utf-8")
-    return re.findall(rf"^```{language}\n(.*?)^```", text, re.MULTILINE | re.DOTALL)
-
-
 def run(command, folder):
     path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
     environment = {**os.environ, "PATH": path}
@@ -40,18 +35,7 @@ def run(command, folder):
 
 @pytest.mark.parametrize("page", PAGES, ids=attrgetter("name"))
 def test_a_pages_commands_and_code_run(page, tmp_path):
-    printed = ""
-    for line in re.findall(r"^\$ (.*)", "".join(blocks(page, "console")), re.MULTILINE):
-        done = run(["sh", "-c", line], tmp_path)
-        # Replay exits with 1 when it finds an error, as it is meant to in the demo's CSV.
-        found_errors = done.returncode == 1 and "replay" in shlex.split(line) and not done.stderr
-        assert done.returncode == 0 or found_errors, f"{line}\n{done.stderr}"
-        printed += done.stdout
-    done = run([sys.executable, "-c", "\n".join(blocks(page, "python"))], tmp_path)
-    assert done.returncode == 0, done.stderr
-    printed = " ".join((printed + done.stdout).split())
-    for line in "".join(blocks(page, "output")).splitlines():
-        assert " ".join(line.removesuffix("...").split()) in printed
+    run_page(page, lambda command: run(command, tmp_path))
 
 
 @pytest.mark.parametrize("page", PAGES, ids=attrgetter("name"))
