@@ -15,8 +15,14 @@ SUFFIXES = {"svg": "svg", "mermaid": "mmd", "dot": "dot"}
 INDEX = """\
 # State charts
 
+These are pictures of YARN's six [lifecycles](../docs/lifecycles.md), for anyone learning or
+reviewing one. Start with [the application's](app.svg). [Diagrams](../docs/diagrams.md) says how to
+read them and draw others.
+
+The internal view has every state, and the other views have the states that reports show. A matrix
+says what each event does in each state.
+
 `make statecharts` writes everything here from the charts, and a test fails when a file is stale.
-[Diagrams](../docs/diagrams.md) says how to read the pictures and draw others.
 
 | machine | view | picture | source | state by event |
 | --- | --- | --- | --- | --- |
