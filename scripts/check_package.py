@@ -49,7 +49,7 @@ def use(requirement: str, folder: Path) -> None:
         # With nothing else on the PATH, so that Graphviz can't help.
         environment = {"PATH": str(programs)}
         return subprocess.run(
-            command, cwd=folder, env=environment, capture_output=True, encoding="utf-8"
+            command, cwd=folder, env=environment, capture_output=True, text=True, errors="replace"
         )
 
     def run(*command: str) -> None:
@@ -57,7 +57,7 @@ def use(requirement: str, folder: Path) -> None:
             sys.exit(f"{shlex.join(command)}\n{done.stderr}")
 
     install = ["install", "--quiet", "--disable-pip-version-check", requirement]
-    subprocess.run([programs / "pip", *install], cwd=folder, check=True)
+    subprocess.run([str(programs / "pip"), *install], cwd=folder, check=True)
     run_page(CHECKOUT / "README.md", capture)
     for line in COMMANDS:
         run("yarnsm", *line.split())
