@@ -21,6 +21,7 @@ NAMES = (
     "queues",
     "serve",
     "million",
+    "churn",
     "durable",
     "jobs",
     "replay",

@@ -7,7 +7,7 @@ from contextlib import closing
 
 import pytest
 
-from benchmarks import contenders, durable, events, jobs, million, queues, replay, suite
+from benchmarks import churn, contenders, durable, events, jobs, million, queues, replay, suite
 from benchmarks.big_log import BigLog
 from benchmarks.cluster import BusyCluster, Shape, busy_cluster
 from benchmarks.errors import MissingError, WorkNotDoneError
@@ -74,6 +74,15 @@ def test_jobs_come_and_go_fast_enough_to_fill_the_completed_list_in_the_first_te
         cluster.verify()
         kept = rm.engine.settings.max_completed_applications
         assert cluster.finished_jobs / cluster.completed > kept / 100_000
+
+
+def test_the_churn_notices_work_that_was_not_done():
+    churning = churn.Churn("FifoScheduler", kept=2)
+    churning.run(4)
+    churning.verify()
+    churning.rounds += 2
+    with pytest.raises(WorkNotDoneError, match="nodes that left"):
+        churning.verify()
 
 
 def test_raw_commits_copy_every_stored_submission(tmp_path):

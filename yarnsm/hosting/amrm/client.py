@@ -325,6 +325,9 @@ class AMRMClient:
                 self._updates.drop(status.container_id)
         for released in self._releases.in_flight.keys() - self._held:
             self._releases.drop(released)
+        for place, listed in self._blacklist.in_flight.items():
+            if not listed and place not in self._blacklist.unsent:
+                self._blacklist.drop(place)
         for rejected in response.rejected_scheduling_requests:
             if ask := self._asks.standing.get(rejected.request.allocationRequestId):
                 self._reduce(ask, ask.count)

@@ -108,7 +108,7 @@ class Core:
         self.calls = Calls(driver, self._writer, self.watch)
 
         stored = StoredValues(snapshot.values or {}, self.save_if_kept)
-        self.labels = Labels(stored)
+        self.labels = Labels(stored, self.settings.max_departed_nodes)
         self.stored_secrets = stored.within("secrets")
         self.included_hosts = stored.within("included-hosts")
         self.excluded_hosts = stored.within("excluded-hosts")

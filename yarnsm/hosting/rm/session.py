@@ -142,6 +142,8 @@ class Session:
     def take_node_tokens(self, containers: Iterable[Container]) -> list[p.NMToken]:
         if (key := self.core.secrets.node_key()) != self.node_key:
             self.known_nodes, self.node_key = set(), key
+        if len(self.known_nodes) > 2 * len(nodes := self.core.engine.nodes):
+            self.known_nodes.intersection_update(nodes)
         tokens = []
         for node_id in dict.fromkeys(
             c.node_id for c in containers if c.node_id not in self.known_nodes

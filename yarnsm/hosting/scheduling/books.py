@@ -115,6 +115,8 @@ class Books(Demands):
             self.partitions[old[1]] -= old[2]
             self.nodes_in[old[1]] -= 1
         if new:
+            if new[1] not in self.partitions:
+                self._drop_unknown_partitions()
             self._nodes[id] = new
             self.partitions[new[1]] = self.partitions.get(new[1], NOTHING) + new[2]
             self.nodes_in[new[1]] += 1
@@ -127,3 +129,8 @@ class Books(Demands):
             self.tell("on_node_removed", old[0])
         if new:
             self.tell("on_node_added", node)
+
+    def _drop_unknown_partitions(self) -> None:
+        for name in self.partitions.keys() - {"", *self.rules.labels}:
+            if not self.nodes_in[name]:
+                del self.partitions[name], self.nodes_in[name]

@@ -103,6 +103,8 @@ class FifoScheduler(Scheduler):
         """Forget the attempt."""
         if (size := attempt.app.master_size) in self._unexplained and size:
             self._unexplained[size].pop(attempt.app, None)
+            if not self._unexplained[size]:
+                del self._unexplained[size]
 
     def _explain_waits(self, cluster: Cluster) -> None:
         """Give a note, once, to the masters that `schedule` now passes over."""

@@ -23,7 +23,7 @@ def attribute_name(attribute: NodeAttribute) -> str:
 class Labels:
     """What an administrator has set, which is stored, and what the nodes say of themselves."""
 
-    def __init__(self, stored: StoredValues) -> None:
+    def __init__(self, stored: StoredValues, most_dropped: int) -> None:
         self._added = stored.within("labels")
         self.mapped = stored.within("labels-of")
         """A label, by a node's id. Port 0 stands for every node on a host."""
@@ -32,6 +32,9 @@ class Labels:
         """Every known label, and whether only asks that name it may use its nodes."""
         self._own_labels: dict[NodeId, tuple[str, ...]] = {}
         self._own_attributes: dict[NodeId, Sequence[NodeAttribute]] = {}
+        self._most_dropped = most_dropped
+        self._dropped: dict[str, None] = {}
+        """The labels that nodes last ceased to report. They stay known, as others may come."""
 
     def add(self, labels: Collection[NodeLabel]) -> None:
         known = dict(self.exclusive)
@@ -90,14 +93,17 @@ class Labels:
         attributes: Sequence[NodeAttribute] | None,
     ) -> None:
         if labels is not None:
-            self._own_labels[id] = tuple(label.name for label in labels)
+            before = self._own_labels.get(id, ())
+            self._own_labels[id] = names = tuple(label.name for label in labels)
             for label in labels:
                 self.exclusive.setdefault(label.name, _is_exclusive(label))
+            if before != names:
+                self._drop(before)
         if attributes is not None:
             self._own_attributes[id] = attributes
 
     def forget(self, id: NodeId) -> None:
-        self._own_labels.pop(id, None)
+        self._drop(self._own_labels.pop(id, ()))
         self._own_attributes.pop(id, None)
 
     def labels_of(self, node: Node) -> tuple[str, ...]:
@@ -113,6 +119,14 @@ class Labels:
     def attribute_keys(self) -> list[NodeAttributeKey]:
         sets = *self._own_attributes.values(), *map(self._admins_attributes, self._attributes)
         return list(dict.fromkeys(each.attribute_key for of_node in sets for each in of_node))
+
+    def _drop(self, names: Iterable[str]) -> None:
+        for name in names:
+            self._dropped[name] = self._dropped.pop(name, None)  # it goes last
+        while len(self._dropped) > self._most_dropped:
+            del self._dropped[oldest := next(iter(self._dropped))]
+            if not any(oldest in each for each in (self._added, *self._own_labels.values())):
+                self.exclusive.pop(oldest, None)
 
     def _admins_attributes(self, host: str) -> list[NodeAttribute]:
         return [

@@ -105,7 +105,12 @@ class Ledger:
             for what in list(account.charges):
                 self._set(app, what, None)
             del self._accounts[app]
-            for key in (key for partition in account.sums for key in account.keys(partition)):
+            self._leave(account, list(account.sums))
+
+    def _leave(self, account: _Account, partitions: list[str]) -> None:
+        for partition in partitions:
+            del account.sums[partition]
+            for key in account.keys(partition):
                 self.sums[key]._apps -= 1
                 if not self.sums[key]._apps:
                     del self.sums[key]
@@ -132,9 +137,10 @@ class Ledger:
         kind, partition, size, _ = charge
         if (sums := account.sums.get(partition)) is None:
             sums = [self.sums.setdefault(key, Usage()) for key in account.keys(partition)]
-            account.sums[partition] = sums
             for each in sums:
                 each._apps += 1
+            self._leave(account, [p for p, (own, *_) in account.sums.items() if _is_empty(own)])
+            account.sums[partition] = sums
         amount = size if times == 1 else size * times
         for each in sums:
             if kind == _USED:
@@ -147,3 +153,7 @@ class Ledger:
                 each.reserved += amount
                 each.reserved_containers += times
         self.changed[account.app, partition] = None
+
+
+def _is_empty(usage: Usage) -> bool:
+    return not (usage.containers or usage.reserved_containers or usage.pending_containers)

@@ -22,6 +22,8 @@ class LogAggregation:
     enabled: bool
     messages_kept: int
     nodes: dict[NodeId, NodeLogs] = field(factory=dict)
+    _forgotten: tuple[NodeLogs, ...] = field(default=(), init=False)
+    """One for each status that forgotten nodes were left in."""
 
     def expect(self, node_id: NodeId) -> NodeLogs:
         if node_id not in self.nodes:
@@ -41,15 +43,20 @@ class LogAggregation:
         elif report.diagnostics and status == Status.RUNNING_WITH_FAILURE:
             node.failures = (*node.failures, report.diagnostics)[-self.messages_kept :]
 
+    def forget(self, node_id: NodeId) -> None:
+        node = self.nodes.pop(node_id, None)
+        if node and all(each.status != node.status for each in self._forgotten):
+            self._forgotten += (node,)
+
     def time_out(self) -> None:
-        for node in self.nodes.values():
+        for node in (*self.nodes.values(), *self._forgotten):
             if node.status not in _OVER:
                 node.status = Status.TIME_OUT
 
     def status(self, *, app_ended: bool) -> Status:
         if not self.enabled:
             return Status.DISABLED
-        seen = {node.status for node in self.nodes.values()}
+        seen = {node.status for node in (*self.nodes.values(), *self._forgotten)}
         if seen <= {Status.NOT_START}:
             return Status.NOT_START
         if not seen <= _OVER:

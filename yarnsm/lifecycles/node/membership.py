@@ -7,7 +7,7 @@ from yarnsm.lifecycles.container import events as to_container
 from yarnsm.lifecycles.context import Context
 from yarnsm.lifecycles.effects import Timer
 from yarnsm.lifecycles.node.entity import Node
-from yarnsm.records import Resource
+from yarnsm.records import NodeId, Resource
 
 
 def enter(node: Node, ctx: Context) -> None:
@@ -33,10 +33,24 @@ def leave(node: Node, ctx: Context) -> None:
 
 
 def retire(node: Node, ctx: Context) -> None:
-    node.retired = True
+    node.retired, ctx.departed_nodes[node.id] = True, None
     ctx.emit(effects.StopTimer(node.id, Timer.NODE))
     ctx.emit(effects.StopTimer(node.id, Timer.DECOMMISSIONING))
     leave(node, ctx)
+
+
+def make_room(id: NodeId, ctx: Context) -> None:
+    """Only a newcomer has a departed node forgotten, so an outage of any size is seen whole."""
+    departed = ctx.departed_nodes
+    if id in departed:
+        del departed[id]
+    elif len(departed) > ctx.settings.max_departed_nodes:
+        oldest = next(iter(departed))
+        del departed[oldest], ctx.nodes[oldest]
+        for app in ctx.apps.values():
+            app.node_updates.pop(oldest, None)
+            app.ran_nodes.pop(oldest, None)
+            app.log_aggregation.forget(oldest)
 
 
 def set_capability(node: Node, capability: Resource, ctx: Context) -> None:

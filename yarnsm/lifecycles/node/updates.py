@@ -23,6 +23,7 @@ class Create(Creation[Node]):
     version: str = ""
 
     def build(self, ctx: Context) -> Node:
+        membership.make_room(self.id, ctx)
         return Node(
             id=self.id,
             capability=self.capability,

@@ -15,6 +15,9 @@ from yarnsm.records import ANY, Resource
 if TYPE_CHECKING:
     from yarnsm.hosting.scheduling.capacity.leaf import Leaf
 
+_SPARE_CHANCES = 32
+"""As in Hadoop, an ask that is withdrawn and made again goes on counting, but only so many do."""
+
 
 @define
 class Chances:
@@ -72,6 +75,15 @@ class Entry:
         self.considered = self.running = False
         self.pending, self.partitions, self.chances, self._reason = 0, {}, {}, None
         self.early_asks.clear()
+
+    def note_asking(self, partition: str, pending: int, cluster: Cluster) -> None:
+        """Note that it asks for more, and drop what is left of removed labels and old asks."""
+        if partition not in self.partitions:
+            known = (each for each in self.partitions if not each or each in cluster.labels)
+            self.partitions = dict.fromkeys((*known, partition))
+        if len(self.chances) > pending + _SPARE_CHANCES:
+            asked = {ask.key for ask in cluster.asks(self.app)}
+            self.chances = {key: each for key, each in self.chances.items() if key in asked}
 
     def say(self, reason: object, note: Callable[[], str], cluster: Cluster) -> None:
         """Say why its master waits. Only a new reason is worth an event before a report is read."""

@@ -81,6 +81,9 @@ class Leaf:
         else:
             self._unlist(entry)
             self.users.count(entry.app.user, pending=-1)
+        for holder in self, self.users.by_name.get(entry.app.user):
+            if holder and holder.masters[entry.master_partition] == NOTHING:
+                del holder.masters[entry.master_partition]
         self.activate()
         self.wake()
 

@@ -102,7 +102,7 @@ class State:
         if usage.pending_containers > entry.pending:
             if not entry.early_asks or {ask.key for ask in cluster.asks(app)} - entry.early_asks:
                 self._start_asking(entry)
-            entry.partitions[partition] = None
+            entry.note_asking(partition, usage.pending_containers, cluster)
         elif (
             entry.pending
             and not usage.pending_containers
