@@ -108,17 +108,15 @@ class Recovery:
         found = [(each, _adopt(each, runner, executor)) for each in rows("container")]
         adopted = [pair for pair in found if pair[0].allocation.id in runner.running]
         others = [pair for pair in found if pair[0].allocation.id not in runner.running]
-        runner.scheduler.returning = {
-            stored.allocation.id for stored, now in found if now.status != RecoveredStatus.REQUESTED
-        }
-        # Those that have processes go first, since they hold their resources already.
-        for pair in adopted:
-            _create(*pair, runner)
-        for stored, _ in adopted:
-            _carry_on(stored, runner, executor)
-        for pair in others:
-            _create(*pair, runner)
-        runner.scheduler.returning.clear()
+        ready = {was.allocation.id for was, now in found if now.status != RecoveredStatus.REQUESTED}
+        with runner.taking_back(ready):
+            # Those that have processes go first, since they hold their resources already.
+            for pair in adopted:
+                _create(*pair, runner)
+            for stored, _ in adopted:
+                _carry_on(stored, runner, executor)
+            for pair in others:
+                _create(*pair, runner)
         runner.save = lambda: self.save(runner)
 
 

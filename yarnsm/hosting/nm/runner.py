@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Callable, Collection, Iterable, Iterator
+from contextlib import contextmanager
 from functools import partial
 from typing import Any
 
@@ -64,6 +65,14 @@ class Runner:
         """The last that have gone, so that a late or repeated request can't start one again."""
         self.save: Callable[[], None] = lambda: None
         self._after_exit: dict[ContainerId, LaunchProcess] = {}
+        self._returning: Collection[ContainerId] = ()
+
+    @contextmanager
+    def taking_back(self, container_ids: Collection[ContainerId]) -> Iterator[None]:
+        """Meanwhile these have the files, and the place in the queue, from before a restart."""
+        self._returning = container_ids
+        yield
+        self._returning = ()
 
     def add_application(self, app: Application) -> None:
         self.apps.known[app.id] = app
@@ -146,7 +155,7 @@ class Runner:
             forget_app()
 
     def _localize(self, effect: effects.Localize) -> None:
-        if effect.id in self.scheduler.returning or effects.Localize in self.driver.hold:
+        if effect.id in self._returning or effects.Localize in self.driver.hold:
             self.driver.reply(effect)
             return
         try:
@@ -170,7 +179,8 @@ class Runner:
 
     def _launch(self, effect: LaunchProcess) -> None:
         if effect.id not in self.running:
-            self.scheduler.schedule(effect.id, partial(self._start, effect))
+            has_place = effect.id in self._returning
+            self.scheduler.schedule(effect.id, partial(self._start, effect), has_place=has_place)
         elif effect.recovering:
             self.scheduler.note_running(effect.id)
             self.driver.reply(effect)

@@ -19,15 +19,15 @@ class ContainerScheduler:
         self.waiting: dict[ContainerId, Callable[[], object]] = {}
         """Each with what starts or resumes it."""
         self.giving_way: set[ContainerId] = set()
-        self.returning: set[ContainerId] = set()
-        """Those being recovered that had their resources, and a place, before the restart."""
         self._driver, self._containers = driver, driver.engine.nm_containers
         self._settings = driver.engine.settings
 
-    def schedule(self, container_id: ContainerId, start: Callable[[], object]) -> None:
+    def schedule(
+        self, container_id: ContainerId, start: Callable[[], object], *, has_place: bool
+    ) -> None:
         if container_id in self.active:
             start()
-        elif self.is_opportunistic(container_id) and self._has_no_place(container_id):
+        elif self.is_opportunistic(container_id) and not (has_place or self._has_free_place()):
             self._kill(container_id, "Opportunistic container queue is full.")
         else:
             self.waiting[container_id] = start
@@ -81,9 +81,8 @@ class ContainerScheduler:
     def size_of(self, container_ids: Iterable[ContainerId]) -> Resource:
         return sum((self._containers[c].allocation.resource for c in container_ids), Resource())
 
-    def _has_no_place(self, container_id: ContainerId) -> bool:
-        is_full = len(self.queued()) >= self._settings.opportunistic_queue_length
-        return is_full and container_id not in self.returning
+    def _has_free_place(self) -> bool:
+        return len(self.queued()) < self._settings.opportunistic_queue_length
 
     def _fit(self, container_ids: Iterable[ContainerId]) -> bool:
         return self.size_of(container_ids).fits_in(self.capability)
