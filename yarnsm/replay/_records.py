@@ -17,6 +17,8 @@ if TYPE_CHECKING:
 
 new: Any = tuple.__new__
 """Makes a record from its class and its values, in a third of its constructor's time."""
+NO_FILE = ""
+"""The file of records that a running server made from its memory."""
 LONGEST_TEXT = 300
 """The most of a line that is shown as evidence."""
 NOTICE = ""

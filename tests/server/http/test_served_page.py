@@ -1,3 +1,7 @@
+import base64
+import json
+import re
+import zlib
 from urllib.parse import urlsplit
 
 import pytest
@@ -74,6 +78,18 @@ def test_a_lost_node_and_a_wait_are_causes(serve, visit):
     assert "worker1:8041" in verdict
     [verdict] = texts(visit(site, f"/cluster/app/{busy.waiting}"), ".verdict")
     assert verdict.startswith("The application waited in ACCEPTED for at least 10 min")
+
+
+def test_a_cause_speaks_of_no_logs(serve):
+    busy = Busy()
+    busy.clock.advance(300_000)
+    busy.master.allocate()
+    busy.clock.advance(301_000)
+    page = serve(busy.rm).send(f"/cluster/app/{busy.running}").text
+    [block] = json.loads(re.search(r'"stories":(\[.*?\])', page)[1])
+    story = zlib.decompress(base64.b64decode(block), wbits=47).decode()
+    assert "The ResourceManager's records don't say why it fell silent" in story
+    assert "hese logs" not in story
 
 
 @pytest.mark.parametrize(

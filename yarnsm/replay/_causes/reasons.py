@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
+import re
 from typing import NamedTuple
 
 from yarnsm.replay._causes.table import Rule
 from yarnsm.replay._history.history import History
-from yarnsm.replay._records import UNNAMED, DaemonStart, Detail, Transition
+from yarnsm.replay._records import NO_FILE, UNNAMED, DaemonStart, Detail, Transition
 from yarnsm.replay._sources.text import decode
 from yarnsm.replay.result import Cause, Evidence
 
@@ -60,11 +61,14 @@ class Reason(NamedTuple):
                 lines[place] = proof
         files = [file for file, _ in lines]
         places = sorted(list(lines)[-_MOST_EVIDENCE:], key=lambda at: (files.index(at[0]), at[1]))
+        because, advice = self.because, self.advice
+        if NO_FILE in history.cluster.files:
+            because, advice = _without_logs(because), _without_logs(advice)
         return Cause(
             kind=self.kind,
-            summary=f"{self.because[0].upper()}{self.because[1:]}.",
+            summary=f"{because[0].upper()}{because[1:]}.",
             evidence=tuple([_evidence(lines[place], history) for place in places]),
-            advice=self.advice.replace("{app}", history.id if history.id != UNNAMED else "ID"),
+            advice=advice.replace("{app}", history.id if history.id != UNNAMED else "ID"),
         )
 
 
@@ -73,6 +77,10 @@ def of_rule(rule: Rule, *proofs: Proof, who: str = "", status: int | None = None
     return Reason(
         rule.kind, rule.because.format(who=who, status=status, quote=""), rule.advice, proofs
     )
+
+
+def _without_logs(text: str) -> str:
+    return re.sub(r"\b([Tt])hese logs\b", r"\1he ResourceManager's records", text)
 
 
 def _evidence(proof: Transition | Detail | DaemonStart | Evidence, history: History) -> Evidence:

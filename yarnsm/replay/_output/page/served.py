@@ -14,9 +14,9 @@ from yarnsm.replay._output.page.packing import Json, columns
 from yarnsm.replay._output.page.pictures import path_template
 from yarnsm.replay._output.page.stories import Stories, outcome_of
 from yarnsm.replay._parse.batch import Outline, Packer
-from yarnsm.replay._parse.engine.memory import NO_FILE, Remembered
+from yarnsm.replay._parse.engine.memory import Remembered
 from yarnsm.replay._parse.engine.records import chart_rules
-from yarnsm.replay._records import EventLogStart
+from yarnsm.replay._records import NO_FILE, EventLogStart
 from yarnsm.replay._run import stages
 from yarnsm.replay.result import Application
 

@@ -13,9 +13,8 @@ from yarnsm.lifecycles.context import View
 from yarnsm.lifecycles.inputs import YarnEntity
 from yarnsm.machine import Chart
 from yarnsm.replay._parse.engine.details import details_at
-from yarnsm.replay._records import LONGEST_TEXT, Detail, Kind, Transition
+from yarnsm.replay._records import LONGEST_TEXT, NO_FILE, Detail, Kind, Transition
 
-NO_FILE = ""
 MOST_ATTEMPTS = 20
 MOST_CONTAINERS = 200
 
