@@ -9,6 +9,7 @@ APP = r"application_\d+_\d+"
 ATTEMPT = r"appattempt_\d+_\d+_\d+"
 CONTAINER = r"container_(?:e\d+_)?\d+_\d+_\d+_\d+"
 NODE = r"(?<![\w.-])(?:[\w.-]{1,255}+|\[?(?:[0-9a-f]{0,4}:){2,7}[0-9a-f]{1,4}\]?):-?\d+"
+WHOLE_ID = re.compile(f"{APP}|{ATTEMPT}|{CONTAINER}")
 
 _MACHINES = {
     "application": ("app", "nm-app"),

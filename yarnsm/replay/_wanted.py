@@ -8,7 +8,7 @@ from collections.abc import Collection, Iterable
 from yarnsm.errors import YarnsmError
 from yarnsm.replay._causes.diagnostics_alone import mentioned
 from yarnsm.replay._history.history import History
-from yarnsm.replay._ids import APP, ATTEMPT, CONTAINER, host_of, owner_of
+from yarnsm.replay._ids import WHOLE_ID, host_of, owner_of
 from yarnsm.replay._printable import printable
 from yarnsm.replay._records import Detail, Kind
 from yarnsm.replay._run import Logs
@@ -19,7 +19,6 @@ _WORDS = {JOB: JOB, NODE: NODE, RM: RM, "nm": NODE, "nodemanager": NODE, "resour
 _OF_A_FRAMEWORK = re.compile(r"^(?:job|task|attempt|vertex|dag)_(\d+(?:_\d+)?).*")
 """MapReduce and Tez put their application's numbers in ids of their own."""
 _FAMILY = re.compile(r"(?<!\d)(\d{13}_\d{4,})")
-_WHOLE_ID = re.compile(f"{APP}|{ATTEMPT}|{CONTAINER}")
 _NUMBER = re.compile(r"\d{4,}")
 _RANKS = {"application": 0, "appattempt": 2, "container": 3}
 _MOST_LISTED = 8
@@ -48,7 +47,7 @@ class Wanted:
     @property
     def whole(self) -> str | None:
         """The application, attempt or container, if none of its id was left out."""
-        return self._part if _WHOLE_ID.fullmatch(self._part) else None
+        return self._part if WHOLE_ID.fullmatch(self._part) else None
 
     def keeps(self, id: str) -> bool:
         """Return whether an id may be the one, or of the same application."""

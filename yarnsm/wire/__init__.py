@@ -11,7 +11,6 @@ from yarnsm.wire.admin_pb2 import (
     GetServiceStatusResponseProto,
     HAServiceStateProto,
     RefreshNodesRequestProto,
-    RefreshQueuesRequestProto,
     RemoveFromClusterNodeLabelsRequestProto,
     ReplaceLabelsOnNodeRequestProto,
 )
@@ -484,7 +483,6 @@ __all__ = [
     "ReInitializeContainerRequestProto",
     "ReInitializeContainerResponseProto",
     "RefreshNodesRequestProto",
-    "RefreshQueuesRequestProto",
     "RegisterApplicationMasterRequestProto",
     "RegisterApplicationMasterResponseProto",
     "RegisterDistributedSchedulingAMResponseProto",

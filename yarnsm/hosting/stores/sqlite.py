@@ -39,7 +39,6 @@ _VERSION_3 = (
     ) WITHOUT ROWID""",
 )
 _FORMAT = Format("state store", b"ysm1", (_VERSION_1, _VERSION_2, _VERSION_3))
-FORMAT_VERSION = len(_FORMAT.versions)
 
 
 class SQLiteStore:

@@ -2,13 +2,12 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 
 from yarnsm.errors import YarnsmError
 from yarnsm.replay._check.readings import ANY_MACHINE, Readings
-from yarnsm.replay._ids import APP, ATTEMPT, CONTAINER, machines_for
+from yarnsm.replay._ids import WHOLE_ID, machines_for
 from yarnsm.replay._options import Options
 from yarnsm.replay._parse.bare.dates import DateReader
 from yarnsm.replay._parse.bare.rows import BadRow, BareRow, RowReader
@@ -16,8 +15,6 @@ from yarnsm.replay._parse.batch import Outline
 from yarnsm.replay._records import LONGEST_TEXT, EventLogStart, Record, Remark
 from yarnsm.replay._sources import Pipe, RefusedFileError, Source, UnreadableError
 from yarnsm.replay._sources.text import without_colour
-
-_YARN_ID = re.compile(f"{APP}|{ATTEMPT}|{CONTAINER}")
 
 
 def read_bare_log(
@@ -108,7 +105,7 @@ def _machines(row: BareRow, options: Options) -> tuple[str, ...]:
                 raise
     if options.machine is not None:
         return (options.machine,)
-    by_id = machines_for(row.id) if _YARN_ID.fullmatch(row.id) else ANY_MACHINE
+    by_id = machines_for(row.id) if WHOLE_ID.fullmatch(row.id) else ANY_MACHINE
     return options.own_machines or by_id
 
 
