@@ -140,9 +140,19 @@ class Driver:
 
     def send(self, input: Input) -> Outcome | None:
         """Handle an input and all that follows. Raises only if the input itself is refused."""
-        self._handle(input)
-        outcome = self.engine.outcome
-        if self._effects or self._answers:
+        engine = self.engine
+        try:
+            effects = engine.send(input, self.now)
+        except Exception as error:
+            effects = engine.settle()
+            if isinstance(error, RefusedError) and not (effects or self._effects):
+                raise
+            self.errors.append(error)
+        outcome = engine.outcome
+        if effects:
+            self._effects += effects
+            if self.emitted is not None:
+                self.emitted += effects
             self._drain()
         return outcome
 
@@ -165,19 +175,6 @@ class Driver:
         except Exception as error:
             self.errors.append(error)
 
-    def _handle(self, input: Input) -> None:
-        try:
-            effects = self.engine.send(input, self.now)
-        except Exception as error:
-            effects = self.engine.settle()
-            if isinstance(error, RefusedError) and not (effects or self._effects):
-                raise
-            self.errors.append(error)
-        if effects:
-            self._effects += effects
-            if self.emitted is not None:
-                self.emitted += effects
-
     def _drain(self) -> None:
         if self._draining:
             return
@@ -190,7 +187,7 @@ class Driver:
                         effect = effects.popleft()
                         handlers.get(type(effect), self.reply)(effect)
                     else:
-                        self._handle(answers.popleft())
+                        self.send(answers.popleft())
                 except UnknownEntityError:
                     pass
                 except Exception as error:

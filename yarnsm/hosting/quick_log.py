@@ -9,6 +9,7 @@ Anything else, such as a filter, a subclass or a record factory, gets an ordinar
 from __future__ import annotations
 
 import re
+from contextlib import suppress
 from functools import lru_cache
 from logging import (
     INFO,
@@ -25,7 +26,8 @@ from typing import Any
 
 _MARK = "\0message\0"
 _PLAIN_HANDLERS = FileHandler, StreamHandler
-_CHANGES_WITH_EACH_LINE = re.compile("message|msg|taskName")
+_CHANGES_WITH_EACH_LINE = re.compile("message|msg|created|relativeCreated|taskName")
+_DEFAULT_FORMATTER = Formatter()
 
 
 class QuickLog:
@@ -47,7 +49,7 @@ class QuickLog:
         handler = self._handler
         with handler.lock:
             try:
-                handler.stream.write(message.join(self._layout))
+                handler.stream.write(message.join(self._layout) + handler.terminator)
             except Exception:  # it has been closed, say; that is for the handler to deal with
                 handler.emit(_record(logger, message))
         return None
@@ -66,9 +68,7 @@ class QuickLog:
         if self._handler and handler is not self._handler:
             self.flush()
         self._logger, self._millisecond, self._handler = logger, millisecond, handler
-        self._layout = handler and _layout(
-            handler, handler.formatter, logger, get_ident(), millisecond
-        )
+        self._layout = handler and _layout(handler.formatter, logger, get_ident(), millisecond)
 
 
 def _only_handler(logger: Any) -> Any:
@@ -88,20 +88,25 @@ def _only_handler(logger: Any) -> Any:
 
 @lru_cache(maxsize=8)
 def _layout(
-    handler: Any, formatter: Formatter | None, logger: Logger, thread: int, millisecond: int
+    formatter: Formatter | None, logger: Logger, thread: int, millisecond: int
 ) -> list[str] | None:
-    """Return a line's text before and after its message, or None if the message may alter it."""
-    if formatter is not None:
-        if type(formatter) is not Formatter:
-            return None
-        rest = (formatter._fmt or "").replace("%(message)s", "").replace("{message}", "")
-        if _CHANGES_WITH_EACH_LINE.search(rest):
-            return None
-    try:
-        line: str = handler.format(_record(logger, _MARK)) + handler.terminator
-    except Exception:  # the handler reports it, in its own way
+    """Return a line's text before and after its message, or None if that is not all it takes."""
+    formatter = formatter or _DEFAULT_FORMATTER
+    if record := _marked_record(formatter, logger, thread, millisecond // 1000):
+        record.created, record.msecs = millisecond / 1000, millisecond % 1000
+        with suppress(Exception):  # the handler will report it, in its own way
+            return formatter.format(record).split(_MARK)
+    return None
+
+
+@lru_cache(maxsize=8)
+def _marked_record(
+    formatter: Formatter, logger: Logger, thread: int, second: int
+) -> LogRecord | None:
+    if type(formatter) is not Formatter:
         return None
-    return line.split(_MARK)
+    rest = (formatter._fmt or "").replace("%(message)s", "").replace("{message}", "")
+    return None if _CHANGES_WITH_EACH_LINE.search(rest) else _record(logger, _MARK)
 
 
 def _record(logger: Logger, message: str) -> LogRecord:

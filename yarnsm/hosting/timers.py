@@ -6,13 +6,10 @@ import heapq
 from collections import defaultdict
 from collections.abc import Callable, Hashable
 from itertools import count
-from typing import Any, Generic, NamedTuple, TypeVar
+from typing import Generic, NamedTuple, TypeVar
 
 from yarnsm.lifecycles.effects import StartTimer, StopTimer
 
-_Entry = list[Any]
-"""A timer's place in the heap, its order among equals, its deadline, and itself or None."""
-_PLACE, _ORDER, _DUE, _TIMER = range(4)
 _SPARE_ENTRIES = 64
 
 
@@ -32,64 +29,68 @@ class Timers(Generic[T]):
     """Running timers, each known by its name and its id."""
 
     def __init__(self) -> None:
-        self._live: defaultdict[str, dict[Hashable, _Entry]] = defaultdict(dict)
-        # A timer that is put off or stopped keeps its place until it comes to the top.
-        self._heap: list[_Entry] = []
-        self._stopped = 0
-        self._order = count()
+        # Each timer's deadline, its place among equals in the heap, and itself.
+        self._live: defaultdict[str, dict[Hashable, tuple[int, int, T]]] = defaultdict(dict)
+        # An entry for each live timer, no later than it is due. A timer that is put off or stopped
+        # leaves its entry, which is corrected when it comes to the top.
+        self._heap: list[tuple[int, int, T]] = []
+        self._stale = self._latest_due = 0
+        self._places = count()
 
     def __len__(self) -> int:
-        return len(self._heap) - self._stopped
+        return len(self._heap) - self._stale
 
     def __contains__(self, key: tuple[str, Hashable]) -> bool:
         return key[1] in self._live.get(key[0], ())
 
     def start(self, timer: T, now: int) -> None:
-        named, due = self._live[timer.timer], now + timer.after
-        if entry := named.get(timer.id):
-            if entry[_PLACE] <= due:
-                entry[_DUE], entry[_TIMER] = due, timer
-                return
-            self._drop(entry)
-        named[timer.id] = entry = [due, next(self._order), due, timer]
+        if (due := now + timer.after) != self._latest_due:
+            self._latest_due = due  # so that timers which start together share one number
+        named, due = self._live[timer.timer], self._latest_due
+        previous = named.get(timer.id)
+        if previous and previous[0] <= due:
+            named[timer.id] = due, previous[1], timer
+            return
+        named[timer.id] = entry = due, next(self._places), timer
         heapq.heappush(self._heap, entry)
+        if previous:
+            self._note_stale()
 
     def restart(self, name: str, id: Hashable, now: int) -> None:
-        if entry := self._live[name].get(id):
-            self.start(entry[_TIMER], now)
+        if running := self._live[name].get(id):
+            self.start(running[2], now)
 
     def stop(self, timer: StopTimer) -> None:
-        if (named := self._live.get(timer.timer)) and (entry := named.pop(timer.id, None)):
-            self._drop(entry)
+        if (named := self._live.get(timer.timer)) and named.pop(timer.id, None):
+            self._note_stale()
 
     def next_due(self) -> int | None:
         while self._heap:
-            place, _, due, timer = entry = self._heap[0]
-            if timer is None:
+            noted, place, timer = self._heap[0]
+            named = self._live[timer.timer]
+            if (live := named.get(timer.id)) is None or live[1] != place:
                 heapq.heappop(self._heap)
-                self._stopped -= 1
-            elif due != place:
-                entry[_PLACE], entry[_ORDER] = due, next(self._order)
+                self._stale -= 1
+            elif live[0] != noted:
+                named[timer.id] = entry = live[0], next(self._places), live[2]
                 heapq.heapreplace(self._heap, entry)
             else:
-                return int(due)
+                return noted
         return None
 
     def pop_due(self, now: int) -> tuple[int, T] | None:
         """Remove and return the earliest timer that is due, with its deadline."""
-        if not self._heap or self._heap[0][_PLACE] > now:
+        if not self._heap or self._heap[0][0] > now:
             return None
         due = self.next_due()
         if due is None or due > now:
             return None
-        timer = heapq.heappop(self._heap)[_TIMER]
-        del self._live[timer.timer][timer.id]
-        return due, timer
+        timer = heapq.heappop(self._heap)[2]
+        return due, self._live[timer.timer].pop(timer.id)[2]
 
-    def _drop(self, entry: _Entry) -> None:
-        entry[_TIMER] = None
-        self._stopped += 1
-        if 2 * self._stopped > len(self._heap) + _SPARE_ENTRIES:
-            self._heap = [each for each in self._heap if each[_TIMER] is not None]
-            self._stopped = 0
+    def _note_stale(self) -> None:
+        self._stale += 1
+        if 2 * self._stale > len(self._heap) + _SPARE_ENTRIES:
+            self._heap = [entry for named in self._live.values() for entry in named.values()]
+            self._stale = 0
             heapq.heapify(self._heap)

@@ -24,7 +24,7 @@ from yarnsm.records import (
     SignalContainerRequest,
     record,
 )
-from yarnsm.records.base import EMPTY, brief_record
+from yarnsm.records.base import EMPTY
 
 
 class NodeAction(Named):
@@ -73,7 +73,7 @@ class RegisterNodeManagerResponse(Record):
     are_node_attributes_accepted_by_rm: bool | None = None
 
 
-@brief_record
+@record
 class NodeHeartbeatRequest(Record):
     node_status: NodeStatus
     node_labels: Sequence[NodeLabel] | None = None
@@ -85,7 +85,7 @@ class NodeHeartbeatRequest(Record):
     token_sequence_no: int | None = None
 
 
-@brief_record
+@record
 class NodeHeartbeatResponse(Record):
     node_action: NodeAction | None = None
     response_id: int | None = None

@@ -11,12 +11,13 @@ import attrs
 
 from yarnsm.records import plain
 from yarnsm.records.errors import RecordError
+from yarnsm.records.quick_init import replace_init
 from yarnsm.records.shapes import WrittenAsMessage
 
 if TYPE_CHECKING:
     from google.protobuf.message import Message
 
-__all__ = ["EMPTY", "Record", "RecordError", "brief_record", "on_wire", "record"]
+__all__ = ["EMPTY", "Record", "RecordError", "on_wire", "record"]
 
 T = TypeVar("T")
 
@@ -53,25 +54,17 @@ def _copy_collections(cls: type, fields: list[attrs.Attribute[Any]]) -> list[att
 
 
 if TYPE_CHECKING:
-    from attrs import frozen as brief_record
     from attrs import frozen as record
 else:
 
     def record(cls):
         """Make a frozen attrs class, for records, events and effects alike."""
-        return _frozen(cls, slots=True)
-
-    def brief_record(cls):
-        """Make a record with many fields and a short life. It is larger, and quicker to make."""
-        return _frozen(cls, slots=False)
-
-
-def _frozen(cls: type, *, slots: bool) -> Any:
-    options: dict[str, Any] = {"field_transformer": _copy_collections, "repr": False}
-    made: Any = attrs.frozen(slots=slots, weakref_slot=False, **options)(cls)
-    if made.__repr__ is object.__repr__:
-        made.__repr__ = _repr_of_what_is_set
-    return made
+        decorate = attrs.frozen(field_transformer=_copy_collections, repr=False, weakref_slot=False)
+        made = decorate(cls)
+        if made.__repr__ is object.__repr__:
+            made.__repr__ = _repr_of_what_is_set
+        replace_init(made, keeps_tuples=_as_tuple)
+        return made
 
 
 def _repr_of_what_is_set(self: Any) -> str:

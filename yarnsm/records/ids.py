@@ -16,6 +16,8 @@ from yarnsm.records.shapes import WrittenAsText
 
 _SEQUENCE_BITS = 40
 _SEQUENCE_MASK = (1 << _SEQUENCE_BITS) - 1
+_ONE_DIGIT = (1 << 30) - 1
+"""The largest integer that Python holds in one word, which is quicker to use as a hash."""
 _NUMBER = "(-?[0-9]{1,19})"
 
 
@@ -30,7 +32,7 @@ class Id(Record, WrittenAsText):
     _example: ClassVar[str]
 
     def __attrs_post_init__(self) -> None:
-        _set_hash(self, hash(self._key(self)).__index__)
+        _set_hash(self, (hash(self._key(self)) & _ONE_DIGIT).__index__)
 
     @classmethod
     def parse(cls, text: str) -> Self:

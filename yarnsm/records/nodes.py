@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from enum import auto
 
 from yarnsm.machine import State as Named
-from yarnsm.records.base import Record, brief_record, record
+from yarnsm.records.base import Record, record
 from yarnsm.records.containers import Container, ContainerStatus
 from yarnsm.records.ids import ApplicationId, NodeId
 from yarnsm.records.resources import ResourceUtilization
@@ -31,7 +31,7 @@ class OpportunisticContainersStatus(Record):
     opport_queue_capacity: int | None = None
 
 
-@brief_record
+@record
 class NodeStatus(Record):
     """What a node reports in a heartbeat: its health and its containers."""
 

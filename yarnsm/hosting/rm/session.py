@@ -77,11 +77,14 @@ class Session:
         return updates
 
     def take_allocated(self) -> list[Container]:
-        granted = list(self.attempt.app.newly_allocated.values())
-        handed = [self.core.with_token(each.allocation) for each in granted]
-        for each in granted:
-            self.demand.granted.pop(each.id, None)
-            self.core.send(container.Acquired(each.id))
+        waiting, granted = self.attempt.app.newly_allocated, self.demand.granted
+        handed = [self.core.with_token(each.allocation) for each in waiting.values()]
+        for id in list(waiting):
+            granted.pop(id, None)
+            self.core.send(container.Acquired(id))
+        for table in waiting, granted:
+            if not table:
+                table.clear()  # or it would keep the room of its largest burst
         return handed
 
     def take_updated(self) -> list[p.UpdatedContainer]:

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Sequence
 from itertools import count
-from typing import Any
 
 from attrs import evolve
 
@@ -15,7 +14,7 @@ from yarnsm.hosting.rm import limits
 from yarnsm.hosting.rm.core import Core
 from yarnsm.hosting.rm.session import next_response_id
 from yarnsm.hosting.timeline import UNSTAMPED, is_newer, stamp
-from yarnsm.lifecycles import CHARTS, app, container, node
+from yarnsm.lifecycles import app, container, node
 from yarnsm.lifecycles.effects import Timer
 from yarnsm.lifecycles.node import Node
 from yarnsm.lifecycles.node.entity import Orders
@@ -28,11 +27,13 @@ from yarnsm.records import (
     NodeId,
     NodeStatus,
 )
+from yarnsm.records.base import EMPTY
 from yarnsm.records.checks import check, checked
 
 # Looking a member up on its enum is slow, and these are read at every heartbeat.
 _RUNNING, _NORMAL = ContainerState.C_RUNNING, NodeAction.NORMAL
 _DECOMMISSIONING = node.State.DECOMMISSIONING
+_NO_ORDERS = Orders()
 _FIRST = p.NodeHeartbeatResponse(response_id=0)
 
 Request = p.RegisterNodeManagerRequest | p.NodeHeartbeatRequest
@@ -47,8 +48,8 @@ class TrackerService:
         self._last: dict[NodeId, p.NodeHeartbeatResponse] = {}
         self._collector_versions = count()
         self._has_collectors = False
-        for final_state in CHARTS["node"].end_states:
-            core.engine.on_enter(final_state, lambda left, step: self._last.pop(left.id, None))
+        limit = p.ContainerQueuingLimit(core.books.rules.opportunistic_queue_length, -1)
+        self._queuing_limit = limit if core.settings.opportunistic_containers else None
 
     @checked
     def register_node_manager(
@@ -130,8 +131,10 @@ class TrackerService:
     def _check_statuses(self, node_id: NodeId, statuses: Sequence[ContainerStatus]) -> None:
         # Only an id is read from a running container's status, and those are most of a heartbeat.
         sender = self._core.engine.nodes.get(node_id)
+        if sender and sender.repeats(statuses):
+            return
         seen, held = (sender.seen_running, sender.containers) if sender else ({}, {})
-        for each in sender.news_in(statuses) if sender else statuses:
+        for each in statuses:
             if type(each) is not ContainerStatus:
                 check(each, ContainerStatus)
             elif each.state is not _RUNNING or each.container_id not in seen:
@@ -207,48 +210,41 @@ class TrackerService:
     def _answer(
         self, sender: Node, request: p.NodeHeartbeatRequest, response_id: int
     ) -> p.NodeHeartbeatResponse:
-        core, secrets, settings = self._core, self._core.secrets, self._core.settings
-        # Only what is set, since the usual answer says next to nothing.
-        said: dict[str, Any] = {}
-        if request.node_labels is not None or request.node_attributes is not None:
-            labels, attributes = self._describe(sender, request)
-            said["are_node_labels_accepted_by_rm"] = labels
-            said["are_node_attributes_accepted_by_rm"] = attributes
+        core, secrets, orders = self._core, self._core.secrets, sender.orders or _NO_ORDERS
+        labels, attributes = self._describe(sender, request)
         if request.registering_collectors:
             self._note_collectors(request.registering_collectors)
-        if self._has_collectors:
-            said["app_collectors"] = self._collectors_for(sender)
-        if settings.opportunistic_containers:
-            length = core.books.rules.opportunistic_queue_length
-            said["container_queuing_limit"] = p.ContainerQueuingLimit(length, -1)
-        if key := secrets.next_container_key() or secrets.container_key():
-            known = request.last_known_container_token_master_key
-            said["container_token_master_key"] = _if_newer(key, known)
-        if key := secrets.next_node_key() or secrets.node_key():
-            said["nm_token_master_key"] = _if_newer(key, request.last_known_nm_token_master_key)
-        if (version := secrets.credentials_version()) != request.token_sequence_no:
-            said["system_credentials_for_apps"] = secrets.credentials(sender.id)
-        if sender.orders is not None:
-            self._take_orders(sender, sender.orders, said)
-        interval = settings.heartbeat_interval
-        return p.NodeHeartbeatResponse(
-            _NORMAL, response_id, None, interval, token_sequence_no=version, **said
+        container_key = secrets.next_container_key() or secrets.container_key()
+        node_key, version = (
+            secrets.next_node_key() or secrets.node_key(),
+            secrets.credentials_version(),
         )
-
-    def _take_orders(self, sender: Node, orders: Orders, said: dict[str, Any]) -> None:
-        said["containers_to_be_removed_from_nm"] = tuple(orders.forget_containers)
-        if orders.clean_up_containers or orders.clean_up_apps or orders.signals:
-            said["containers_to_cleanup"] = sorted(orders.clean_up_containers)
-            said["applications_to_cleanup"] = orders.clean_up_apps
-            said["containers_to_signal"] = orders.signals
-        if orders.updates or orders.decreases:
-            said["containers_to_update"] = [*map(self._core.with_token, orders.updates.values())]
-            said["containers_to_decrease"] = [
-                *map(self._core.with_token, orders.decreases.values())
-            ]
-        if orders.resize:
-            said["resource"] = sender.capability
-        self._core.send(node.DeliverOrders(sender.id))
+        # By position, since matching twenty keywords would take as long as all the rest.
+        response = p.NodeHeartbeatResponse(
+            _NORMAL,
+            response_id,
+            None,
+            core.settings.heartbeat_interval,
+            sorted(orders.clean_up_containers) if orders.clean_up_containers else (),
+            (*orders.clean_up_apps,) if orders.clean_up_apps else (),
+            (*orders.forget_containers,),
+            orders.signals or (),
+            [*map(core.with_token, orders.updates.values())] if orders.updates else (),
+            [*map(core.with_token, orders.decreases.values())] if orders.decreases else (),
+            sender.capability if orders.resize else None,
+            self._queuing_limit,
+            self._collectors_for(sender) if self._has_collectors else (),
+            container_key
+            and _if_newer(container_key, request.last_known_container_token_master_key),
+            node_key and _if_newer(node_key, request.last_known_nm_token_master_key),
+            EMPTY if request.token_sequence_no == version else secrets.credentials(sender.id),
+            version,
+            labels,
+            attributes,
+        )
+        if sender.orders is not None:
+            core.send(node.DeliverOrders(sender.id))
+        return response
 
     def _note_collectors(self, collectors: Iterable[AppCollectorData]) -> None:
         core = self._core

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 from operator import is_
-from sys import intern
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from attrs import define, field
@@ -96,13 +95,16 @@ class Node(YarnEntity):
     seen_running: dict[ContainerId, None] = field(factory=dict)
     seen_completed: dict[ContainerId, None] = field(factory=dict)
     old_news: Sequence[ContainerStatus] = ()
-    """The statuses of its running containers, which would change nothing if they came again."""
+    """Its last statuses, if they changed nothing and would change nothing again."""
     backlog: tuple[ContainerChanges, ...] = ()
     """What it said on registering again, which waits for its next heartbeat."""
+    _address: tuple[int | None, str] = field(init=False, default=(None, ""))
 
     @property
     def http_address(self) -> str:
-        return intern(f"{self.id.host}:{self.http_port}")  # each of its containers holds it
+        if self._address[0] != self.http_port:  # one copy, since each of its containers holds it
+            self._address = self.http_port, f"{self.id.host}:{self.http_port}"
+        return self._address[1]
 
     @property
     def partition(self) -> str:
@@ -117,12 +119,10 @@ class Node(YarnEntity):
     def available(self) -> Resource:
         return self.capability - self.used
 
-    def news_in(self, statuses: Sequence[ContainerStatus]) -> Sequence[ContainerStatus]:
-        """Return a heartbeat's statuses, without the very objects that are in `old_news`."""
-        if len(old := self.old_news) == len(statuses) and all(map(is_, old, statuses)):
-            return ()
-        known = set(map(id, old))
-        return [status for status in statuses if id(status) not in known]
+    def repeats(self, statuses: Sequence[ContainerStatus]) -> bool:
+        """Return whether these are the very statuses of `old_news`, which need no second look."""
+        old = self.old_news
+        return 0 < len(old) == len(statuses) and (old is statuses or all(map(is_, old, statuses)))
 
     def bury(self, container_id: ContainerId) -> None:
         """Free the resources of a `dying` container, now that it has gone from the node."""

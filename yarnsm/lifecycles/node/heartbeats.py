@@ -40,13 +40,23 @@ def note_running_app(node: Node, app_id: ApplicationId, ctx: Context) -> None:
 
 def new_changes(node: Node, statuses: Sequence[ContainerStatus], ctx: Context) -> ContainerChanges:
     """Return the launches and completions that the node has not reported before."""
-    news, seen = node.news_in(statuses), node.seen_running
+    if node.repeats(statuses):
+        return _NO_CHANGES
+    seen, apps = node.seen_running, node.running_apps
+    news = [
+        status
+        for status in statuses
+        if status.state is not _RUNNING
+        or (id := status.container_id) not in seen
+        or id.attempt_id.application_id not in apps
+    ]
+    node.old_news = () if news else statuses
     launched, completed, running = [], [], len(statuses) - len(news)
     for status in news:
         container_id = status.container_id
         if container_id is None or (node.orders and _is_being_cleaned_up(node, container_id)):
             continue
-        if (app_id := container_id.attempt_id.application_id) not in node.running_apps:
+        if (app_id := container_id.attempt_id.application_id) not in apps:
             note_running_app(node, app_id, ctx)
         if status.state == _COMPLETE:
             completed.append((container_id, status))
@@ -58,15 +68,7 @@ def new_changes(node: Node, statuses: Sequence[ContainerStatus], ctx: Context) -
                 launched.append(container_id)
     if running < len(seen):
         completed += _vanished(node, statuses)
-    if news or running < len(node.old_news):
-        _remember(node, statuses)
     return ContainerChanges(launched, completed) if launched or completed else _NO_CHANGES
-
-
-def _remember(node: Node, statuses: Sequence[ContainerStatus]) -> None:
-    running = [each for each in statuses if each.state is _RUNNING and each.container_id]
-    is_settled = node.orders is None and len(running) == len(node.seen_running)
-    node.old_news = tuple(running) if is_settled else ()
 
 
 def forward_changes(node: Node, news: ContainerChanges, ctx: Context) -> None:
