@@ -104,9 +104,9 @@ class Entity:
                 return
         history = self.history
         history.append(Step(time, self.id, event, source, target, outcome, since))
-        if len(history) > limit:
+        if len(history) > limit and (oldest := history.pop(0)).target is not oldest.source:
             self._time_before_history = spent = self._time_before_history or Counter()
-            _add_stay(spent, history.pop(0))
+            _add_stay(spent, oldest)
 
     def __repr__(self) -> str:
         return f"<{self.machine} {self.id} {self.state}>"

@@ -242,7 +242,7 @@ class TrackerService:
             labels,
             attributes,
         )
-        if sender.orders is not None:
+        if orders is not _NO_ORDERS:
             core.send(node.DeliverOrders(sender.id))
         return response
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 from operator import is_
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from attrs import define, field
 
@@ -22,16 +22,12 @@ from yarnsm.records import (
     SignalContainerRequest,
 )
 from yarnsm.records import NodeState as State
-from yarnsm.records.base import EMPTY
 
 if TYPE_CHECKING:
     from yarnsm.lifecycles.container import RMContainer
     from yarnsm.lifecycles.effects import StartTimer
 
 __all__ = ["ContainerChanges", "Node", "Orders", "State"]
-
-_NO_KEYS: Any = EMPTY
-_NONE_YET: Any = ()
 
 
 @define
@@ -77,7 +73,6 @@ class Node(YarnEntity):
     dying: dict[ContainerId, RMContainer] = field(factory=dict)
     """Killed or released while they ran. They fill the node until it says that they have gone."""
     running_apps: dict[ApplicationId, None] = field(factory=dict)
-    orders: Orders | None = None
     liveness_timer: StartTimer | None = None
     """The effect that each heartbeat repeats."""
 
@@ -98,7 +93,20 @@ class Node(YarnEntity):
     """Its last statuses, if they changed nothing and would change nothing again."""
     backlog: tuple[ContainerChanges, ...] = ()
     """What it said on registering again, which waits for its next heartbeat."""
+    _orders: Orders | None = field(init=False, default=None)
+    _removals: dict[ContainerId, None] = field(init=False, factory=dict)
+    """Every container ends in this order. Making Orders for each would busy the collector."""
     _address: tuple[int | None, str] = field(init=False, default=(None, ""))
+
+    @property
+    def orders(self) -> Orders | None:
+        """What the next heartbeat's response will tell it, if anything."""
+        return self.next_orders() if self._removals else self._orders
+
+    @orders.setter
+    def orders(self, orders: Orders | None) -> None:
+        self._orders = orders
+        self._removals.clear()
 
     @property
     def http_address(self) -> str:
@@ -136,16 +144,11 @@ class Node(YarnEntity):
 
     def next_orders(self) -> Orders:
         """Return what the next heartbeat's response will tell the node, to add to."""
-        if self.orders is None:
-            self.orders = Orders()
-        elif self.orders.signals is _NONE_YET:
-            self.orders = Orders(forget_containers=self.orders.forget_containers)
-        return self.orders
+        if self._orders is None:
+            self._orders, self._removals = Orders({}, {}, self._removals, [], {}, {}), {}
+        return self._orders
 
     def _order_removal(self, container_ids: Iterable[ContainerId]) -> None:
-        # Every container ends in this order, which mostly goes out alone. Five more collections
-        # for each would set the garbage collector off three times as often.
-        if self.orders is None:
-            self.orders = Orders(_NO_KEYS, _NO_KEYS, {}, _NONE_YET, _NO_KEYS, _NO_KEYS)
+        removals = self._orders.forget_containers if self._orders else self._removals
         for container_id in container_ids:
-            self.orders.forget_containers[container_id] = None
+            removals[container_id] = None

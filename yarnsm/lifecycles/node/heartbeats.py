@@ -54,7 +54,7 @@ def new_changes(node: Node, statuses: Sequence[ContainerStatus], ctx: Context) -
     launched, completed, running = [], [], len(statuses) - len(news)
     for status in news:
         container_id = status.container_id
-        if container_id is None or (node.orders and _is_being_cleaned_up(node, container_id)):
+        if container_id is None or (node._orders and _is_being_cleaned_up(node, container_id)):
             continue
         if (app_id := container_id.attempt_id.application_id) not in apps:
             note_running_app(node, app_id, ctx)

@@ -63,7 +63,8 @@ class DeliverOrders(_RMNodeUpdate):
     """Clear `orders`, which have gone out in the response to a heartbeat."""
 
     def apply(self, node: Node, ctx: Context) -> None:
-        for container_id in node.orders.forget_containers if node.orders else ():
+        orders = node.orders
+        for container_id in orders.forget_containers if orders else ():
             node.seen_completed.pop(container_id, None)
         node.orders = None
 
