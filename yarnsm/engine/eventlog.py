@@ -15,6 +15,7 @@ from __future__ import annotations
 
 import hashlib
 import json
+import sys
 from collections.abc import Mapping
 from typing import Any, NamedTuple, Protocol
 
@@ -166,6 +167,7 @@ def _read_header(fields: dict[str, Any]) -> Header:
         )
     known = attrs.fields_dict(Settings)  # a later engine may have more
     settings = {k: v for k, v in _field(fields, "settings", dict).items() if k in known}
+    settings.setdefault("max_departed_nodes", sys.maxsize)  # an engine without it kept them all
     return Header(
         _field(fields, "engine", str),
         Settings(**settings),

@@ -6,9 +6,10 @@ import heapq
 from collections import defaultdict
 from collections.abc import Callable, Hashable
 from itertools import count
-from typing import Generic, NamedTuple, TypeVar
+from typing import Any, Generic, NamedTuple, TypeVar
 
 from yarnsm.lifecycles.effects import StartTimer, StopTimer
+from yarnsm.records.base import EMPTY
 
 _SPARE_ENTRIES = 64
 
@@ -57,22 +58,23 @@ class Timers(Generic[T]):
             self._note_stale()
 
     def restart(self, name: str, id: Hashable, now: int) -> None:
-        if running := self._live[name].get(id):
+        if running := self._live.get(name, EMPTY).get(id):
             self.start(running[2], now)
 
     def stop(self, timer: StopTimer) -> None:
-        if (named := self._live.get(timer.timer)) and named.pop(timer.id, None):
+        if self._pop(timer.timer, timer.id):
             self._note_stale()
 
     def next_due(self) -> int | None:
         while self._heap:
             noted, place, timer = self._heap[0]
-            named = self._live[timer.timer]
-            if (live := named.get(timer.id)) is None or live[1] != place:
+            live = self._live.get(timer.timer, EMPTY).get(timer.id)
+            if live is None or live[1] != place:
                 heapq.heappop(self._heap)
                 self._stale -= 1
             elif live[0] != noted:
-                named[timer.id] = entry = live[0], next(self._places), live[2]
+                entry = live[0], next(self._places), live[2]
+                self._live[timer.timer][timer.id] = entry
                 heapq.heapreplace(self._heap, entry)
             else:
                 return noted
@@ -86,7 +88,15 @@ class Timers(Generic[T]):
         if due is None or due > now:
             return None
         timer = heapq.heappop(self._heap)[2]
-        return due, self._live[timer.timer].pop(timer.id)[2]
+        return due, self._pop(timer.timer, timer.id)[2]
+
+    def _pop(self, name: str, id: Hashable) -> Any:
+        if (named := self._live.get(name)) is None:
+            return None
+        entry = named.pop(id, None)
+        if not named:
+            del self._live[name]
+        return entry
 
     def _note_stale(self) -> None:
         self._stale += 1

@@ -31,7 +31,7 @@ class _Unannounced:
         pass
 
 
-def replace_init(cls: Any, keeps_tuples: object) -> None:
+def replace_init(cls: Any, keeps_tuples: object = None) -> None:
     """Replace a class's `__init__` at its first use, unless that does more than set fields.
 
     `keeps_tuples` is a converter that need not be called for a tuple.

@@ -14,6 +14,7 @@ from attrs import evolve, field, frozen
 from yarnsm.records.base import EMPTY, Record, record
 from yarnsm.records.enums import ResourceType
 from yarnsm.records.errors import RecordError
+from yarnsm.records.quick_init import replace_init
 
 MEMORY = "memory-mb"
 VCORES = "vcores"
@@ -134,13 +135,17 @@ class Resource(Record):
         return self._combine(operator.sub, other)
 
     def __mul__(self, factor: float) -> Resource:
+        if not self.custom:
+            return standard(int(self.memory * factor), int(self.vcores * factor))
         custom = [evolve(entry, value=int(entry.value * factor)) for entry in self.custom]
         return Resource(int(self.memory * factor), int(self.vcores * factor), custom)
 
     __rmul__ = __mul__
 
     def __eq__(self, other: object) -> bool:
-        return self._sizes() == other._sizes() if isinstance(other, Resource) else NotImplemented
+        if not isinstance(other, Resource):
+            return NotImplemented
+        return self is other or self._sizes() == other._sizes()
 
     def __hash__(self) -> int:
         return hash(self._sizes())
@@ -172,6 +177,7 @@ class Resource(Record):
         return Resource(memory, vcores, custom)
 
 
+replace_init(Resource)
 NOTHING = Resource()
 
 # A cluster's sums keep coming back to a few sizes, and finding one is quicker than making it.

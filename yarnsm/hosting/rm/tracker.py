@@ -14,7 +14,7 @@ from yarnsm.hosting.rm import limits
 from yarnsm.hosting.rm.core import Core
 from yarnsm.hosting.rm.session import next_response_id
 from yarnsm.hosting.timeline import UNSTAMPED, is_newer, stamp
-from yarnsm.lifecycles import app, container, node
+from yarnsm.lifecycles import CHARTS, app, container, node
 from yarnsm.lifecycles.effects import Timer
 from yarnsm.lifecycles.node import Node
 from yarnsm.lifecycles.node.entity import Orders
@@ -50,6 +50,8 @@ class TrackerService:
         self._has_collectors = False
         limit = p.ContainerQueuingLimit(core.books.rules.opportunistic_queue_length, -1)
         self._queuing_limit = limit if core.settings.opportunistic_containers else None
+        for final_state in CHARTS["node"].end_states:
+            core.engine.on_enter(final_state, lambda left, step: self._last.pop(left.id, None))
 
     @checked
     def register_node_manager(

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Callable, Mapping, MutableMapping
 from contextlib import AbstractContextManager
+from functools import cached_property
 from typing import Any
 
 from yarnsm.hosting.scheduling.demand import Ask, Demands, Rules
@@ -42,17 +43,16 @@ class Books(Demands):
         self._nodes: dict[NodeId, tuple[Node, str, Resource]] = {}
         self._ledger: Ledger | None = None
 
-    @property
+    @cached_property
     def ledger(self) -> Ledger:
         """It is kept from its first use, so that a scheduler with no need of it pays nothing."""
-        if self._ledger is None:
-            self._ledger = ledger = Ledger()
-            self.on_change = ledger.note_ask
-            for ask in self.waiting():
-                ledger.note_ask(ask)
-            for each in self.containers.values():
-                ledger.note_container(each)
-        return self._ledger
+        self._ledger = ledger = Ledger()
+        self.on_change = ledger.note_ask
+        for ask in self.waiting():
+            ledger.note_ask(ask)
+        for each in self.containers.values():
+            ledger.note_container(each)
+        return ledger
 
     def queue_of(self, app: App) -> str:
         """Return the queue that it is charged to."""

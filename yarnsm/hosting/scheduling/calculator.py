@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from functools import partial
+from itertools import starmap
 from math import ceil, inf, nan
 from typing import Any
 
@@ -25,7 +26,7 @@ class Calculator:
         return partial(self.rank, total=total)
 
     def exceeds(self, one: Resource, other: Resource, total: Resource) -> bool:
-        return bool(self.rank(one, total) > self.rank(other, total))
+        return one.memory > other.memory
 
     def smaller(self, one: Resource, other: Resource, total: Resource) -> Resource:
         return other if self.exceeds(one, other, total) else one
@@ -44,7 +45,7 @@ class Calculator:
 
     def ratio(self, part: Resource, whole: Resource) -> float:
         """Return the largest share that `part` has of any resource."""
-        return float32(max(a / b if b else inf if a else 0.0 for a, b in self._pairs(part, whole)))
+        return float32(_share(part.memory, whole.memory))
 
     def divide(self, one: Resource, other: Resource, total: Resource) -> float:
         """Return how many times larger `one` is, by rank."""
@@ -86,11 +87,17 @@ class DominantCalculator(Calculator):
         memory, vcores = amount.memory / total.memory, amount.vcores / total.vcores
         return (memory, vcores) if memory > vcores else (vcores, memory)
 
+    def exceeds(self, one: Resource, other: Resource, total: Resource) -> bool:
+        return bool(self.rank(one, total) > self.rank(other, total))
+
     def fits(self, size: Resource, room: Resource) -> bool:
         return size.fits_in(room)
 
     def is_some(self, amount: Resource) -> bool:
         return any(number > 0 for number in amount.amounts().values())
+
+    def ratio(self, part: Resource, whole: Resource) -> float:
+        return float32(max(starmap(_share, self._pairs(part, whole))))
 
     def divide(self, one: Resource, other: Resource, total: Resource) -> float:
         part, whole = self.rank(one, total)[0], self.rank(other, total)[0]
@@ -112,6 +119,10 @@ class DominantCalculator(Calculator):
 
     def _whole(self, number: float) -> int:
         return ceil(float32(number))
+
+
+def _share(part: int, whole: int) -> float:
+    return part / whole if whole else inf if part else 0.0
 
 
 def _up(number: int, step: int) -> int:

@@ -58,11 +58,11 @@ class _Account:
     def keys(self, partition: str) -> Iterator[_Key]:
         app, queue = self.app, self.queue
         yield from ((app, None, partition), (app, None, None))
-        yield from ((queue, app.user, partition), (None, app.user, partition))
-        yield None, None, partition
+        yield queue, app.user, partition
         while queue:
             yield queue, None, partition
             queue = queue.rpartition(".")[0]
+        yield from ((None, None, partition), (None, app.user, partition))
 
 
 class Ledger:
@@ -107,6 +107,14 @@ class Ledger:
             del self._accounts[app]
             self._leave(account, list(account.sums))
 
+    def _enter(self, account: _Account, partition: str) -> list[Usage]:
+        sums = [self.sums.setdefault(key, Usage()) for key in account.keys(partition)]
+        for each in sums:
+            each._apps += 1
+        self._leave(account, [p for p, (own, *_) in account.sums.items() if _is_empty(own)])
+        account.sums[partition] = sums
+        return sums
+
     def _leave(self, account: _Account, partitions: list[str]) -> None:
         for partition in partitions:
             del account.sums[partition]
@@ -135,19 +143,18 @@ class Ledger:
         if not times:
             return
         kind, partition, size, _ = charge
-        if (sums := account.sums.get(partition)) is None:
-            sums = [self.sums.setdefault(key, Usage()) for key in account.keys(partition)]
-            for each in sums:
-                each._apps += 1
-            self._leave(account, [p for p, (own, *_) in account.sums.items() if _is_empty(own)])
-            account.sums[partition] = sums
-        amount = size if times == 1 else size * times
-        for each in sums:
+        sums = account.sums.get(partition) or self._enter(account, partition)
+        amount, before, after = size if times == 1 else size * times, None, NOTHING
+        for each in sums:  # neighbours often hold the same, and then one addition serves
             if kind == _USED:
-                each.used += amount
+                if each.used is not before:
+                    before, after = each.used, each.used + amount
+                each.used = after
                 each.containers += times
             elif kind == _PENDING:
-                each.pending += amount
+                if each.pending is not before:
+                    before, after = each.pending, each.pending + amount
+                each.pending = after
                 each.pending_containers += times
             else:
                 each.reserved += amount

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from attrs import evolve
+from operator import attrgetter
 
 from yarnsm.lifecycles import effects
 from yarnsm.lifecycles.app import events as to_app
@@ -16,6 +16,9 @@ from yarnsm.lifecycles.node import events as to_node
 from yarnsm.records import ContainerState, ContainerStatus, ContainerUpdateType, ExitStatus
 
 Withdrawal = events.Kill | events.Released | events.Expire
+
+_DETAILS = attrgetter(*ContainerStatus.__match_args__[2:])
+"""A status's fields after its id and its state."""
 
 
 def reserve(container: RMContainer, event: events.Reserved, ctx: Context) -> None:
@@ -86,7 +89,7 @@ def recover_completed(container: RMContainer, event: events.Recover, ctx: Contex
 def complete(container: RMContainer, event: events.Finished, ctx: Context) -> None:
     container.has_process, status = False, event.status
     if status.container_id != container.id or status.state is None:
-        status = evolve(status, container_id=container.id, state=ContainerState.C_COMPLETE)
+        status = _as_complete(status, container)
     _finish(container, status, ctx, late=container.is_master and ctx.settings.late_master_exit)
 
 
@@ -120,6 +123,13 @@ def _restore(container: RMContainer, event: events.Recover) -> None:
     attempt = container.app.current_attempt
     master = attempt.master_container if attempt else None
     container.is_master = master is not None and master.id == container.id
+
+
+def _as_complete(status: ContainerStatus, container: RMContainer) -> ContainerStatus:
+    rest = _DETAILS(status)
+    return ContainerStatus(
+        container.id, ContainerState.C_COMPLETE, *rest, unknown_fields=status.unknown_fields
+    )
 
 
 def _status_of(event: Withdrawal) -> ContainerStatus:
