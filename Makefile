@@ -18,7 +18,7 @@ SLOW := $(addprefix tests/,test_benchmarks.py test_docs.py cli/test_simulate.py 
 QUICK := -m pytest -q -p no:cacheprovider $(addprefix --ignore=,$(SLOW))
 
 .PHONY: test test-quick test-oldest test-newest demo lint package api promises statecharts wire \
-	conformance stock bench failover clean
+	conformance stock bench failover soak clean
 
 test: $(VENV)/has-test
 	$(BIN)/python -m pytest $(ARGS)
@@ -29,6 +29,10 @@ test-quick: $(VENV)/has-test
 test-oldest test-newest: test-%: $(VENV)/%/ready
 	$(VENV)/$*/bin/python --version
 	$(VENV)/$*/bin/python $(QUICK) $(ARGS)
+
+# 20,000 seeds of faults and 1,000 points of SIGKILL. ARGS=--help shows how to run fewer.
+soak: $(VENV)/has-test
+	$(BIN)/python -m tests.soak $(ARGS)
 
 demo: $(VENV)/has-yarnsm
 	$(BIN)/yarnsm demo

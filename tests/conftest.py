@@ -13,6 +13,15 @@ settings.load_profile("seeded")
 SHARED = Path(__file__).parents[2] / "shared"
 
 
+def pytest_addoption(parser):
+    parser.addoption("--kill-seed", type=int, default=0, help="chooses the points of SIGKILL")
+
+
+@pytest.fixture
+def kill_seed(request):
+    return request.config.getoption("--kill-seed")
+
+
 @pytest.fixture(scope="session")
 def shared():
     """The reference material that lies beside the checkout."""

@@ -12,10 +12,12 @@ import pytest
 pytestmark = pytest.mark.skipif(not hasattr(os, "fork"), reason="needs fork and SIGKILL")
 
 WORKLOAD = Path(__file__).parent / "stores" / "crashing.py"
+POINTS = 60
 
 
-def diary_of(folder, kills, store):
-    subprocess.run([sys.executable, WORKLOAD, folder, str(kills), store], check=True, timeout=600)
+def diary_of(folder, kills, store, seed=0):
+    command = [sys.executable, WORKLOAD, folder, str(seed), str(kills), store]
+    subprocess.run(command, check=True, timeout=600)
     return [json.loads(line) for line in (folder / "diary").read_text().splitlines()]
 
 
@@ -41,8 +43,8 @@ def broken_promises(diary):
     return {fault: sorted(ids) for fault, ids in broken.items() if ids}
 
 
-def test_no_application_is_lost_or_ends_twice_and_every_one_ends(tmp_path):
-    diary = diary_of(tmp_path, 56, "SQLiteStore")
+def test_no_application_is_lost_or_ends_twice_and_every_one_ends(tmp_path, kill_seed):
+    diary = diary_of(tmp_path, POINTS, "SQLiteStore", kill_seed)
     assert broken_promises(diary) == {}
     # A few lives are killed while they recover, before they can say that they started.
     assert sum(entry["what"] == "started" for entry in diary) > 40

@@ -64,14 +64,14 @@ def live(store, life, diary):
             note(diary, **describe(job))
 
 
-def main(store, kills):
+def main(store, seed, kills):
     diary = os.open("diary", os.O_WRONLY | os.O_CREAT | os.O_APPEND)
     warm_up = Jobs(log=os.devnull)  # or most points would fall in work that is done only once
     for code in 0, 1:
         warm_up.start(warm_up.submit(str(code)).id).finish(code)
     if "://" in store:
         reopen(store).close()
-    for life in range(kills):
+    for life in range(seed * kills, (seed + 1) * kills):
         if not (child := os.fork()):
             live(store, life, diary)
         assert os.waitpid(child, 0)[1] == signal.SIGKILL
@@ -85,4 +85,4 @@ def main(store, kills):
 
 
 if __name__ == "__main__":
-    main(sys.argv[1], int(sys.argv[2]))
+    main(sys.argv[1], *map(int, sys.argv[2:]))

@@ -10,6 +10,7 @@ import pytest
 from yarnsm.replay import replay
 
 ENDINGS = {"FINISHED", "FAILED", "KILLED"}
+POINTS = 200
 
 
 def lines(name):
@@ -17,12 +18,13 @@ def lines(name):
 
 
 @pytest.mark.skipif(not hasattr(os, "fork"), reason="needs fork and SIGKILL")
-def test_200_kills_lose_no_job_or_exit_code_and_none_ends_twice(durable):
-    command = [sys.executable, Path(__file__).parent / "crashing.py", durable, "200"]
+def test_200_kills_lose_no_job_or_exit_code_and_none_ends_twice(durable, kill_seed):
+    workload = Path(__file__).parent / "crashing.py"
+    command = [sys.executable, workload, durable, str(kill_seed), str(POINTS)]
     subprocess.run(command, check=True, timeout=600)
     diary = lines("diary")
     last = {entry["id"]: entry for entry in diary if entry.get("last")}
-    assert len(last) > 200
+    assert len(last) > POINTS
     assert {entry["state"] for entry in last.values()} == ENDINGS
     for told in diary:
         final = last[told["id"]]

@@ -1,10 +1,5 @@
-"""Seeded configurations of the CapacityScheduler, and a run of the simulator on each.
+"""Seeded configurations of the CapacityScheduler, and a run of the simulator on each."""
 
-python -m tests.simulation.configurations 1000
-"""
-
-import sys
-from collections import Counter
 from random import Random
 
 from attrs import evolve
@@ -69,16 +64,3 @@ def _crowded(work):
         for job in work.jobs
     )
     return evolve(work, jobs=jobs)
-
-
-if __name__ == "__main__":
-    totals = Counter()
-    for seed in range(*map(int, sys.argv[1:])):
-        result = run(seed)
-        if result.failure:
-            print(result.failure, flush=True)
-        totals.update(result.outcomes, runs=1, broken=int(bool(result.failure)))
-        totals["faults"] += sum(result.faults.values())
-        totals["preemptions"] += sum(queue.preemptions for queue in result.queues.values())
-    print(dict(totals))
-    sys.exit(totals["broken"] > 0)

@@ -25,8 +25,9 @@ def processes_of(folder):
                 yield process
 
 
-def test_no_container_is_lost_run_twice_or_orphaned(tmp_path):
-    command = [sys.executable, "-m", "tests.hosting.nm.crashing", tmp_path, "1", str(POINTS)]
+def test_no_container_is_lost_run_twice_or_orphaned(tmp_path, kill_seed):
+    seed = str(kill_seed + 1)
+    command = [sys.executable, "-m", "tests.hosting.nm.crashing", tmp_path, seed, str(POINTS)]
     done = subprocess.run(command, cwd=Path(__file__).parents[3], capture_output=True, text=True)
     assert (done.returncode, done.stderr) == (0, "")
     tasks = json.loads(done.stdout)

@@ -1,6 +1,6 @@
 """A busy cluster that is killed again and again, and writes down what its users were told.
 
-Run as `python crashing.py FOLDER KILLS STORE`. Each life is a fork, to save importing it all again.
+Run as `python crashing.py FOLDER SEED KILLS STORE`. Each life is a fork, to save importing again.
 """
 
 import json
@@ -169,20 +169,21 @@ class Life:
                 self.note("acknowledged", id=str(app_id))
 
 
-def main(folder, kills, store_class):
+def main(folder, seed, kills, store_class):
     diary = os.open(folder / "diary", os.O_WRONLY | os.O_APPEND | os.O_CREAT)
     places = ("step", "before", "during", "after")
-    for number in range(kills):
+    lives = range(seed * kills, (seed + 1) * kills)
+    for number in lives:
         if not (child := os.fork()):
             life = Life(number, store_class(folder / "state.db"), diary, places[number % 4])
             while True:
                 life.turn(submitting=True)
         status = os.waitstatus_to_exitcode(os.waitpid(child, 0)[1])
         assert status == -signal.SIGKILL, f"life {number} ended with {status}"
-    last = Life(kills, store_class(folder / "state.db"), diary, place=None)
+    last = Life(lives.stop, store_class(folder / "state.db"), diary, place=None)
     for _ in range(100):
         last.turn(submitting=False)
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]), int(sys.argv[2]), globals()[sys.argv[3]])
+    main(Path(sys.argv[1]), *map(int, sys.argv[2:4]), globals()[sys.argv[4]])
