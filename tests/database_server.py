@@ -3,7 +3,6 @@
 import itertools
 import os
 import shutil
-import socket
 import subprocess
 import tempfile
 from contextlib import contextmanager
@@ -11,12 +10,9 @@ from pathlib import Path
 
 import pytest
 
+from tests.ports import find_ports
+
 PASSWORD = "not-for-logs"
-
-
-def free_port():
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        return probe.getsockname()[1]
 
 
 class DatabaseServer:
@@ -24,7 +20,7 @@ class DatabaseServer:
         self._programs, self._folder = programs, folder
         self._user = "nobody" if os.geteuid() == 0 else None  # PostgreSQL refuses to be root
         self._numbers = itertools.count()
-        self.port = free_port()
+        (self.port,) = find_ports(1)
         (folder / "password").write_text(PASSWORD)
         if self._user:
             for path in folder, folder / "password":

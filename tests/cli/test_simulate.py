@@ -8,6 +8,7 @@ from pathlib import Path
 import pytest
 from click.testing import CliRunner
 
+from tests.site_files import write_site_file
 from yarnsm.cli import main
 
 ROOT = Path(__file__).parents[2]
@@ -112,18 +113,13 @@ def test_bad_input_exits_with_2(arguments, words):
     assert words in result.output
 
 
-def write_xml(name, properties):
-    listed = (f"<property name='{key}' value='{value}'/>" for key, value in properties.items())
-    Path(name).write_text(f"<configuration>{''.join(listed)}</configuration>")
-
-
 @pytest.fixture
 def files():
     keys = {"root.queues": "a,b", "root.a.capacity": 50, "root.b.capacity": 50}
     keys |= {"user-limit-factor": 2, "root.a.colour": "red"}
-    write_xml("queues.xml", {f"yarn.scheduler.capacity.{k}": v for k, v in keys.items()})
-    write_xml("off.xml", {"yarn.nm.liveness-monitor.expiry-interval-ms": 1})
-    write_xml("on.xml", {"yarn.resourcemanager.scheduler.monitor.enable": "true"})
+    write_site_file("queues.xml", {f"yarn.scheduler.capacity.{k}": v for k, v in keys.items()})
+    write_site_file("off.xml", {"yarn.nm.liveness-monitor.expiry-interval-ms": 1})
+    write_site_file("on.xml", {"yarn.resourcemanager.scheduler.monitor.enable": "true"})
     entries = [{"num.nodes": 1}] + [
         {"job.start.ms": at, "job.queue.name": q, "job.tasks": [{"duration.ms": ms, "count": n}]}
         for at, q, ms, n in ((0, "a", 90_000, 9), (15_000, "b", 1000, 1))
@@ -157,7 +153,7 @@ def test_it_compares_two_sites_in_text_and_json(files):
 
 
 def test_a_site_gives_settings_to_any_scheduler(files):
-    write_xml("site.xml", {"yarn.scheduler.minimum-allocation-mb": 2048})
+    write_site_file("site.xml", {"yarn.scheduler.minimum-allocation-mb": 2048})
     result = yarnsm(*files[:3], "--site", "site.xml", "--faults", "none", "--apps", "1", "--json")
     assert json.loads(result.stdout)["task_wait"]["longest"] > 180_000
 

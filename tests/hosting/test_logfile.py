@@ -1,12 +1,12 @@
 """The event log through rotation, full disks and missing folders."""
 
-import io
 import os
 import signal
 from pathlib import Path
 
 import pytest
 
+from tests.hosting.streams import FlakyStream
 from yarnsm import MemoryHost, ResourceManager, app
 from yarnsm.replay import replay
 from yarnsm.replay.reporting import report
@@ -84,15 +84,7 @@ def test_lines_past_the_limit_are_dropped_and_replay_says_so(monkeypatch, caplog
 
 
 def test_a_stream_that_fails_does_not_fail_the_call():
-    class Flaky(io.StringIO):
-        broken = False
-
-        def write(self, text):
-            if self.broken:
-                raise BrokenPipeError
-            return super().write(text)
-
-    host = MemoryHost(log=(stream := Flaky()))
+    host = MemoryHost(log=(stream := FlakyStream()))
     for name in "one", "two", "three":
         stream.broken = name == "two"
         host.submit(name)

@@ -1,5 +1,4 @@
 import gc
-import io
 import shutil
 import sqlite3
 from contextlib import closing, contextmanager
@@ -7,6 +6,7 @@ from pathlib import Path
 
 import pytest
 
+from tests.hosting.streams import FlakyStream
 from tests.jobs import sample
 from yarnsm import Jobs, ResourceManager
 from yarnsm.hosting import SQLiteStore, StoreError, VirtualClock
@@ -208,15 +208,7 @@ def test_log_lines_that_are_held_outlast_a_call_that_the_store_refuses():
 
 @pytest.mark.parametrize("then", ["close", "mend and go on", "go on and mend"])
 def test_log_lines_that_are_lost_before_such_a_call_are_a_gap(then):
-    class Flaky(io.StringIO):
-        broken = False
-
-        def write(self, text):
-            if self.broken:
-                raise BrokenPipeError
-            return super().write(text)
-
-    with Jobs("jobs.db", log=(stream := Flaky())) as jobs:
+    with Jobs("jobs.db", log=(stream := FlakyStream())) as jobs:
         jobs.kill(jobs.submit("before").id)
         stream.broken = True
         jobs.kill(jobs.submit("lost").id)

@@ -2,12 +2,12 @@
 
 import asyncio
 import signal
-import socket
 import subprocess
 import sys
-from contextlib import ExitStack, asynccontextmanager, contextmanager
-from xml.sax.saxutils import escape
+from contextlib import asynccontextmanager, contextmanager
 
+from tests.ports import find_ports
+from tests.site_files import write_site_file
 from yarnsm import protocol as p
 from yarnsm.records import ApplicationSubmissionContext, ContainerLaunchContext, Resource
 from yarnsm.server.rpc import client, methods
@@ -31,11 +31,7 @@ PATIENCE = 60
 
 def write_conf(folder, keys=(), name="yarn-site.xml"):
     folder.mkdir(exist_ok=True)
-    properties = "".join(
-        f"<property><name>{key}</name><value>{escape(str(value))}</value></property>"
-        for key, value in dict(keys).items()
-    )
-    (folder / name).write_text(f"<configuration>{properties}</configuration>")
+    write_site_file(folder / name, dict(keys))
     return folder
 
 
@@ -49,9 +45,7 @@ def address_keys(ports=None, rm_id=None):
 
 
 def free_ports():
-    with ExitStack() as stack:
-        sockets = {s: stack.enter_context(socket.create_server(("127.0.0.1", 0))) for s in KEYS}
-        return {service: each.getsockname()[1] for service, each in sockets.items()}
+    return dict(zip(KEYS, find_ports(len(KEYS)), strict=True))
 
 
 @contextmanager

@@ -6,6 +6,7 @@ import pytest
 
 from tests.hosting.rm.rig import SMALL, ask
 from tests.hosting.scheduling.rig import Site, definition, fill, queues
+from tests.site_files import write_site_file
 from yarnsm import protocol as p
 from yarnsm import records as r
 from yarnsm.hosting import AccessDeniedError, Caller, CapacityScheduler
@@ -23,13 +24,8 @@ def real(shared):
 
 
 def write(path, properties):
-    elements = (
-        f"<property><name>{key if key.startswith('yarn.') else PREFIX + key}</name>"
-        f"<value>{value}</value></property>"
-        for key, value in properties.items()
-    )
-    path.write_text(f"<configuration>{''.join(elements)}</configuration>", encoding="utf-8")
-    return path
+    whole = {k if k.startswith("yarn.") else PREFIX + k: v for k, v in properties.items()}
+    return write_site_file(path, whole)
 
 
 def test_hadoops_own_file_describes_the_queue_that_no_file_does(real):

@@ -13,8 +13,9 @@ from pathlib import Path
 import pytest
 from attrs import evolve
 
-from tests.database_server import PASSWORD, free_port, sql
+from tests.database_server import PASSWORD, sql
 from tests.hosting.stores import sample
+from tests.ports import find_ports
 from yarnsm import Jobs, ResourceManager
 from yarnsm.hosting import PostgreSQLStore, SaveValue, SQLiteStore, StoreError, VirtualClock
 
@@ -146,7 +147,7 @@ def test_each_failure_to_connect_says_why_and_shows_no_password(postgresql, capl
             refusal(postgresql.replace(PASSWORD, f"{PASSWORD}2"), "password authentication failed"),
             refusal(f"{postgresql}?password={PASSWORD}2", "password authentication failed"),
             refusal(f"{postgresql}-missing", "does not exist"),
-            refusal(f"{address}:{free_port()}/db", "can't connect.*refused"),
+            refusal(f"{address}:{find_ports(1)[0]}/db", "can't connect.*refused"),
             refusal(f"{address}:{silent.getsockname()[1]}/db", "can't connect.*timeout"),
         ]
     assert PASSWORD not in "".join([*shown, repr(PostgreSQLStore(postgresql)), caplog.text])
