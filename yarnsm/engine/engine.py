@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from collections import deque
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from types import MappingProxyType
-from typing import Any, Literal, TypeVar
+from typing import Any, Literal, NoReturn, TypeVar
 
 from yarnsm.engine.errors import InvalidEventError
 from yarnsm.engine.eventlog import EventLogWriter, Writable
@@ -73,6 +73,7 @@ class Engine:
 
         self._ctx = ctx = Context(self.settings, self.charts)
         self._routes: dict[type, tuple[Any, ...]] = {}
+        self._arrivals: dict[str, dict[State, tuple[Any, ...]]] = {name: {} for name in self.charts}
         self._extensions: dict[str, Extensions] = {}
         for chart in self.charts.values():
             self._add_routes(chart)
@@ -93,6 +94,13 @@ class Engine:
         self._errors: list[Exception] = []
         self._observers = Observers(self._errors)
         self._dequeued_since_input = 0
+        self._unlogged: tuple[Input, int, int | None] | None = None
+        """The caller's input, until it is clear that it will not be refused."""
+        if self._log is not None:
+            self.on_step(self._log_step)
+        if self._extensions:
+            self.on_step(self._save_extension)
+        self._compile_arrivals()
 
     @property
     def now(self) -> int:
@@ -117,23 +125,26 @@ class Engine:
             self._deferred.append((input, now))
             self.outcome = None
             return []
-        self._busy = True
+        self._busy, ctx = True, self._ctx
         try:
             outcome = self._take(input, now)
-            if settle:
+            if settle and (ctx.queue or self._deferred):
                 self._settle()
             self.outcome = outcome
         finally:
             self._busy = False
-        return self._collect()
+        if self._errors:
+            self._raise_errors()
+        effects, ctx.effects = ctx.effects, []
+        return effects
 
     def step(self) -> list[Effect]:
         """Handle the next queued event, if there is one."""
-        return self._run(self._next)
+        return self._run(once=True)
 
     def settle(self) -> list[Effect]:
         """Handle all that is queued, and return every effect not yet returned."""
-        return self._run(self._settle)
+        return self._run(once=False)
 
     def accepts(self, entity: Entity) -> list[type[Event[Any]]]:
         """Return the events that are valid for this entity now, even if only to be ignored."""
@@ -146,126 +157,141 @@ class Engine:
         """
         return choices(self.charts[entity.machine], entity, self._ctx)
 
-    def on_step(self, observer: ObserverT) -> ObserverT:
+    def on_step(self, observer: ObserverT, *, changes_only: bool = False) -> ObserverT:
         """Call `observer(entity, step)` after every event, whatever its outcome.
 
+        With `changes_only` it hears only of changes of state and invalid events, which costs less.
         An async observer runs as a task, on the loop on which it subscribed if there was one.
         """
-        self._observers.add(observer)
+        self._observers.add(observer, changes_only=changes_only)
+        self._compile_arrivals()
         return observer
 
     def on_enter(self, state: State, observer: Observer) -> None:
         """Call `observer(entity, step)` whenever an entity enters this state."""
         if not any(state is known for chart in self.charts.values() for known in chart.states):
             raise ChartError(f"{type(state).__name__} {state} is a state of none of the charts")
-        self._observers.add(observer, state)
+        self._observers.add_for(state, observer)
+        self._compile_arrivals()
 
     def unsubscribe(self, observer: Observer) -> None:
         """Stop calling an observer that was given to `on_step` or `on_enter`."""
         self._observers.remove(observer)
+        self._compile_arrivals()
 
     def _add_routes(self, chart: Chart[Any, Any]) -> None:
         name, extensions = chart.name, None
         if name in STORED_MACHINES and chart is not CHARTS[name]:
             extensions = self._extensions[name] = Extensions(chart, CHARTS[name], self._ctx)
-        arrivals = {
-            state: (chart.shows(state), state in chart.end_states) for state in chart.states
-        }
         for event, fire in chart.triggers.items():
             fire = with_timeouts(chart, fire)
             fire = extensions.around(fire) if extensions else fire
-            self._routes[event] = self._ctx.entities[name], fire, arrivals
+            self._routes[event] = self._ctx.entities[name], fire, self._arrivals[name]
 
-    def _run(self, work: Callable[[], None]) -> list[Effect]:
+    def _compile_arrivals(self) -> None:
+        """Work out, for each state, what it shows, whether it is an end, and who hears of it."""
+        for name, chart in self.charts.items():
+            for state in chart.states:
+                observers = self._observers.of_entering(state)
+                self._arrivals[name][state] = (
+                    chart.shows(state),
+                    state in chart.end_states,
+                    observers,
+                )
+
+    def _run(self, *, once: bool) -> list[Effect]:
         if self._busy:
             raise RuntimeError("an observer may send, but not step the engine that called it")
         self._busy = True
         try:
-            work()
+            self._settle(once)
         finally:
             self._busy = False
-        return self._collect()
-
-    def _collect(self) -> list[Effect]:
         if self._errors:
-            error, *others = self._errors
-            self._errors.clear()
-            for other in others:
-                error.add_note(f"also raised: {other!r}")
-            raise error
+            self._raise_errors()
         effects, self._ctx.effects = self._ctx.effects, []
         return effects
 
-    def _settle(self) -> None:
-        while self._ctx.queue or self._deferred:
-            self._next()
+    def _raise_errors(self) -> NoReturn:
+        error, *others = self._errors
+        self._errors.clear()
+        for other in others:
+            error.add_note(f"also raised: {other!r}")
+        raise error
 
-    def _next(self) -> None:
-        try:
-            if self._ctx.queue:
-                self._dequeued_since_input += 1
-                if taken := self._handle(self._ctx.queue.popleft(), raised=True):
-                    self._announce(*taken)
-            elif self._deferred:
-                self._take(*self._deferred.popleft())
-        except Exception as error:
-            self._errors.append(error)
+    def _settle(self, once: bool = False) -> None:
+        queue = self._ctx.queue
+        while queue or self._deferred:
+            try:
+                if queue:
+                    self._dequeued_since_input += 1
+                    self._handle(queue.popleft(), True)
+                else:
+                    self._take(*self._deferred.popleft())
+            except Exception as error:
+                self._errors.append(error)
+            if once:
+                return
 
     def _take(self, input: Input, now: int) -> Outcome:
         """Handle a caller's input. If it is refused, nothing has changed and nothing is logged."""
         ctx = self._ctx
-        overtook = self._dequeued_since_input if ctx.queue else None
+        if self._log is not None:
+            self._unlogged = input, now, self._dequeued_since_input if ctx.queue else None
         before, ctx.now = ctx.now, now
-        taken = None
         try:
-            taken = self._handle(input, raised=False)
+            outcome = self._handle(input, False)
         except RefusedError:
-            ctx.now = before
+            ctx.now, self._unlogged = before, None
             raise
         except Exception as error:
             self._errors.append(error)
-        self._dequeued_since_input = 0
-        if self._log is not None:
-            self._guarded(self._log.write_input, input, now, overtook)
-        if not taken:
-            return _HANDLED
-        self._announce(*taken)
-        return taken[1].outcome
+            outcome = _HANDLED
+        if self._unlogged:
+            self._log_input()
+        return outcome
 
-    def _handle(self, input: Any, *, raised: bool) -> tuple[Entity, Step] | None:
+    def _handle(self, input: Any, raised: bool) -> Outcome:
         route = self._routes.get(type(input))
         if route is None:
-            self._change(input, raised=raised)
-            return None
+            self._change(input, raised)
+            return _HANDLED
         entities, fire, arrivals = route
         entity = entities.get(input.id)
         if entity is None or (raised and entity.retired):
             if raised:  # as in Hadoop, an event for what has gone is dropped
-                return None
+                return _IGNORED
             raise UnknownEntityError(input.machine, input.id)
 
-        ctx, source, awaited = self._ctx, entity.state, entity.awaiting
-        row = fire(entity, input, ctx)
-        if row is None:
-            if self._strict and not raised:
-                raise InvalidEventError(entity, input, self.accepts(entity))
-            outcome = _INVALID
-        else:
-            outcome = _IGNORED if row.kind is _IGNORING else _HANDLED
+        source, awaited = entity.state, entity.awaiting
+        row = fire(entity, input, self._ctx)
         target = entity.state
-        fields = ctx.now, entity.id, input, source, target, outcome, entity.entered_at
-        step = _new_tuple(Step, fields)
-        if target is not source or row is None:
-            shown, entity.ended = arrivals[target]
-            entity.public_state = shown or entity.public_state
-            entity.remember(step, self._history)
+        if row is not None:
+            outcome = _IGNORED if row.kind is _IGNORING else _HANDLED
+        elif self._strict and not raised:
+            raise InvalidEventError(entity, input, self.accepts(entity))
+        else:
+            outcome = _INVALID
         if awaited:
-            over = target is not source and entity.ended
+            over = target is not source and arrivals[target][1]
             still = () if over else [each for each in awaited if not each.answered_by(input)]
             entity.awaiting = (*still, *entity.awaiting[len(awaited) :])
-        return entity, step
 
-    def _change(self, input: object, *, raised: bool) -> None:
+        since = entity.entered_at
+        if target is not source or row is None:
+            shown, entity.ended, observers = arrivals[target]
+            entity.public_state = shown or entity.public_state
+            entity._remember(self._ctx.now, input, source, target, outcome, since, self._history)
+            if target is source:
+                observers = self._observers.of_changes
+        else:
+            observers = self._observers.of_steps
+        if observers:
+            step = self._ctx.now, entity.id, input, source, target, outcome, since
+            self._observers.notify(observers, entity, _new_tuple(Step, step))
+        return outcome
+
+    def _change(self, input: object, raised: bool) -> None:
         ctx = self._ctx
         if not isinstance(input, (Creation, Update)) or input.machine not in ctx.entities:
             raise RefusedError(f"{input!r} is not an event of any of this engine's charts")
@@ -285,15 +311,19 @@ class Engine:
         elif not raised:
             raise UnknownEntityError(input.machine, input.id)
 
-    def _announce(self, entity: Entity, step: Step) -> None:
-        if self._log is not None:
-            self._guarded(self._log.write_step, step)
-        if self._extensions and (extensions := self._extensions.get(entity.machine)):
-            self._guarded(extensions.save, entity)
-        self._observers.notify(entity, step)
+    def _log_input(self) -> None:
+        if self._log is not None and self._unlogged:
+            unlogged, self._unlogged, self._dequeued_since_input = self._unlogged, None, 0
+            try:
+                self._log.write_input(*unlogged)
+            except Exception as error:
+                self._errors.append(error)
 
-    def _guarded(self, function: Callable[..., object], *arguments: object) -> None:
-        try:
-            function(*arguments)
-        except Exception as error:
-            self._errors.append(error)
+    def _log_step(self, entity: Entity, step: Step) -> None:
+        assert self._log is not None
+        self._log_input()
+        self._log.write_step(step)
+
+    def _save_extension(self, entity: Entity, step: Step) -> None:
+        if extensions := self._extensions.get(entity.machine):
+            extensions.save(entity)

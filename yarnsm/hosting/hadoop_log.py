@@ -4,22 +4,25 @@ from __future__ import annotations
 
 import logging
 import re
+from collections.abc import Callable
+from functools import cache
 from typing import Any
 from urllib.parse import quote
 
 from yarnsm._version import __version__
 from yarnsm.engine import Engine
+from yarnsm.hosting.quick_log import QuickLog
 from yarnsm.lifecycles import CHARTS
 from yarnsm.lifecycles.app import App
 from yarnsm.lifecycles.attempt import Attempt
 from yarnsm.lifecycles.context import View
-from yarnsm.machine import Outcome, Step
+from yarnsm.machine import Step
 from yarnsm.records.resources import MEMORY, VCORES
 
 HADOOP_VERSION = "3.5.0"
 """The release whose tables the charts equal."""
 
-_INVALID = Outcome.INVALID
+_INFO = logging.INFO
 _STATE_CHANGE = "{0} State change from {1} to {2} on event = {3}"
 _MACHINES = {
     "app": ("RMAppImpl", _STATE_CHANGE, "App: {0} can't handle this event at current state"),
@@ -59,7 +62,7 @@ log = logging.getLogger("yarnsm")
 _loggers = {machine: log.getChild(name) for machine, (name, _, _) in _MACHINES.items()}
 # Invalid events are routine in YARN. Other warnings reach stderr even if logging is not set up.
 for _logger in _loggers.values():
-    _logger.addHandler(logging.NullHandler())
+    _logger.addHandler(logging.NullHandler(logging.WARNING))
 
 
 def log_start(daemon: str) -> None:
@@ -70,27 +73,43 @@ def log_start(daemon: str) -> None:
     )
 
 
-def log_step(entity: Any, step: Step) -> None:
-    invalid = step.outcome is _INVALID
-    if step.target is step.source and not invalid:
-        return
-    machine = entity.machine
+def log_steps(engine: Engine) -> Callable[[], None]:
+    """Log each change of state and each invalid event. Return what flushes the lines."""
+    lines = QuickLog()
+
+    def log_step(entity: Any, step: Step) -> None:
+        _, id, event, source, target, _, _ = step
+        logger, name_of, parts = _transition(entity.machine, source, target, event.name)
+        if target is source:
+            _log_invalid(entity.machine, name_of(id), source, event.name)
+        elif logger.isEnabledFor(_INFO):
+            lines.info(logger, name_of(id).join(parts))
+
+    engine.on_step(log_step, changes_only=True)
+    return lines.flush
+
+
+@cache
+def _transition(
+    machine: str, *states_and_event: str
+) -> tuple[logging.Logger, Callable[[Any], str], list[str]]:
+    """Return a transition's logger, what writes the id, and the line's parts around the id."""
+    parts = [part.format("", *states_and_event) for part in _MACHINES[machine][1].split("{0}")]
+    return _loggers[machine], _node_name if machine == "node" else str, parts
+
+
+def _node_name(id: object) -> str:
+    return quote(str(id), safe=":[]")  # hosts name themselves
+
+
+def _log_invalid(machine: str, name: str, state: str, event: str) -> None:
     logger = _loggers[machine]
-    if not (invalid or logger.isEnabledFor(logging.INFO)):
-        return
-    _, transition, refusal = _MACHINES[machine]
-    name = str(step.id)
-    if machine == "node":  # hosts name themselves
-        name = quote(name, safe=":[]")
-    parts = name, str(step.source), str(step.target), step.event.name
-    if not invalid:
-        _info(logger, transition.format(*parts))
-        return
-    trace = f"\n{_EXCEPTION}: Invalid event: {step.event.name} at {step.source}"
+    refusal = _MACHINES[machine][2]
+    trace = f"\n{_EXCEPTION}: Invalid event: {event} at {state}"
     if refusal.startswith("Invalid"):  # these two machines write two records
         logger.error("Can't handle this event at current state%s", trace)
         trace = ""
-    logger.error("%s%s", refusal.format(*parts), trace)
+    logger.error("%s%s", refusal.format(name, state, state, event), trace)
 
 
 def log_summaries(engine: Engine) -> None:
@@ -147,8 +166,3 @@ def escape(text: str) -> str:
         if _LOOKS_LIKE_A_RECORD.search(text)
         else text
     )
-
-
-def _info(logger: logging.Logger, message: str) -> None:
-    # Not logger.info, which walks the stack to find this same caller for every transition.
-    logger.handle(logger.makeRecord(logger.name, logging.INFO, __file__, 0, message, (), None))

@@ -9,6 +9,7 @@ from attrs import frozen
 
 from yarnsm.errors import YarnsmError
 from yarnsm.records import ApplicationId, Resource
+from yarnsm.records.resources import standard
 
 _RM = "yarn.resourcemanager"
 _NM = "yarn.nodemanager"
@@ -78,6 +79,8 @@ class Settings:
 
     max_completed_applications: int = _key(f"{_RM}.max-completed-applications", 1000, least=0)
     max_completed_containers: int = _key("yarnsm.max-completed-containers", 10_000, least=0)
+    max_departed_nodes: int = _key("yarnsm.max-departed-nodes", 1000, least=0)
+    """Past this many, each new node takes the place of the one that left first."""
     diagnostics_limit_kc: int = _key("yarn.app.attempt.diagnostics.limit.kc", 64, least=1)
     max_tags: int = _key(f"{_RM}.application.max-tags", 10, least=0)
     max_tag_length: int = _key(f"{_RM}.application.max-tag.length", 100, least=1)
@@ -143,7 +146,7 @@ class Settings:
 
     @property
     def minimum_allocation(self) -> Resource:
-        return Resource(self.minimum_memory, self.minimum_vcores)
+        return standard(self.minimum_memory, self.minimum_vcores)
 
     @property
     def maximum_allocation(self) -> Resource:

@@ -99,7 +99,7 @@ class Core:
         self.driver = driver = Driver(
             settings, clock, charts, open_log(log), self._handlers(), hold
         )
-        driver.engine.on_step(hadoop_log.log_step)
+        driver.flushes.append(hadoop_log.log_steps(driver.engine))
         self.engine, self.send = driver.engine, driver.send
         self.settings = self.engine.settings
         self.sizing = Sizing(driver, profiles.types, memory_only=traits.memory_only)
@@ -108,7 +108,7 @@ class Core:
         self.calls = Calls(driver, self._writer, self.watch)
 
         stored = StoredValues(snapshot.values or {}, self.save_if_kept)
-        self.labels = Labels(stored)
+        self.labels = Labels(stored, self.settings.max_departed_nodes)
         self.stored_secrets = stored.within("secrets")
         self.included_hosts = stored.within("included-hosts")
         self.excluded_hosts = stored.within("excluded-hosts")

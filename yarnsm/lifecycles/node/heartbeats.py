@@ -22,7 +22,12 @@ from yarnsm.records import (
 )
 
 # Looking a member up on its enum is slow, and these are read for each container in each heartbeat.
-_NEW, _COMPLETE = ContainerState.C_NEW, ContainerState.C_COMPLETE
+_NEW, _RUNNING, _COMPLETE = (
+    ContainerState.C_NEW,
+    ContainerState.C_RUNNING,
+    ContainerState.C_COMPLETE,
+)
+_NO_CHANGES = ContainerChanges([], [])
 
 
 def note_running_app(node: Node, app_id: ApplicationId, ctx: Context) -> None:
@@ -35,26 +40,33 @@ def note_running_app(node: Node, app_id: ApplicationId, ctx: Context) -> None:
 
 def new_changes(node: Node, statuses: Sequence[ContainerStatus], ctx: Context) -> ContainerChanges:
     """Return the launches and completions that the node has not reported before."""
-    launched, completed, running = [], [], 0
-    for status in statuses:
+    news, seen = node.news_in(statuses), node.seen_running
+    launched, completed, running = [], [], len(statuses) - len(news)
+    for status in news:
         container_id = status.container_id
-        if container_id is None:
-            continue
-        if node.orders and _is_being_cleaned_up(node, container_id):
+        if container_id is None or (node.orders and _is_being_cleaned_up(node, container_id)):
             continue
         if (app_id := container_id.attempt_id.application_id) not in node.running_apps:
             note_running_app(node, app_id, ctx)
         if status.state == _COMPLETE:
             completed.append((container_id, status))
-            node.seen_running.pop(container_id, None)
+            seen.pop(container_id, None)
         elif status.state != _NEW:
             running += 1
-            if container_id not in node.seen_running:
-                node.seen_running[container_id] = None
+            if container_id not in seen:
+                seen[container_id] = None
                 launched.append(container_id)
-    if running < len(node.seen_running):
+    if running < len(seen):
         completed += _vanished(node, statuses)
-    return ContainerChanges(launched, completed)
+    if news or running < len(node.old_news):
+        _remember(node, statuses)
+    return ContainerChanges(launched, completed) if launched or completed else _NO_CHANGES
+
+
+def _remember(node: Node, statuses: Sequence[ContainerStatus]) -> None:
+    running = [each for each in statuses if each.state is _RUNNING and each.container_id]
+    is_settled = node.orders is None and len(running) == len(node.seen_running)
+    node.old_news = tuple(running) if is_settled else ()
 
 
 def forward_changes(node: Node, news: ContainerChanges, ctx: Context) -> None:
