@@ -93,7 +93,7 @@ class Node(YarnEntity):
     """Its last statuses, if they changed nothing and would change nothing again."""
     backlog: tuple[ContainerChanges, ...] = ()
     """What it said on registering again, which waits for its next heartbeat."""
-    _orders: Orders | None = field(init=False, default=None)
+    _orders: Orders | None = None
     _removals: dict[ContainerId, None] = field(init=False, factory=dict)
     """Every container ends in this order. Making Orders for each would busy the collector."""
     _address: tuple[int | None, str] = field(init=False, default=(None, ""))
