@@ -25,6 +25,7 @@ from attrs import define, field, frozen
 from benchmarks.errors import check
 from yarnsm import ResourceManager
 from yarnsm import protocol as p
+from yarnsm.hosting import Scheduler
 from yarnsm.records import (
     ANY,
     ApplicationAttemptId,
@@ -182,7 +183,7 @@ class BusyCluster:
 
 @contextmanager
 def logging_to_a_file() -> Iterator[Path]:
-    """Log at INFO in Hadoop's layout. Each line is flushed, as log4j does by default."""
+    """Log at INFO in Hadoop's layout, through an ordinary FileHandler."""
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "resourcemanager.log")
         logger, handler = logging.getLogger("yarnsm"), logging.FileHandler(path, "w", "utf-8")
@@ -206,9 +207,9 @@ def check_log(path: Path, completed: int, shape: Shape) -> None:
 
 
 @contextmanager
-def busy_cluster(shape: Shape) -> Iterator[BusyCluster]:
-    """A full cluster in its steady state, on a ResourceManager with every default."""
-    with logging_to_a_file() as log, ResourceManager() as rm:
+def busy_cluster(shape: Shape, scheduler: Scheduler | None = None) -> Iterator[BusyCluster]:
+    """A full cluster in its steady state, on a ResourceManager with every other default."""
+    with logging_to_a_file() as log, ResourceManager(scheduler=scheduler) as rm:
         cluster = BusyCluster(rm, shape)
         cluster.fill()
         cluster.run(2)  # until masters hear of completions

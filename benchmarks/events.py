@@ -55,6 +55,9 @@ def run(quick: bool) -> Results:
     for name, label in peers.items():
         lead = ratios(rates["yarnsm"], rates[label])
         yield Figure(f"our rate / {name}'s", lead, "x", at_least=_PEERS[name][2])
+    if stock := peers.get("transitions"):
+        lead = ratios(rates["the full Engine"], rates[stock])
+        yield Figure("the full Engine's rate / transitions's", lead, "x")
     yield Figure("our rate / a bare dict's", ratios(rates["yarnsm"], rates["a bare dict"]), "x")
     if missing:
         raise MissingError("; ".join(missing))

@@ -13,16 +13,23 @@ from pathlib import Path
 from benchmarks.cluster import Shape, busy_cluster, check_log
 from benchmarks.errors import MissingError, WorkNotDoneError, check
 from benchmarks.figures import Figure, Results, ratios
-from benchmarks.measuring import in_turns, timed
+from benchmarks.measuring import in_a_new_process, in_turns, timed
+from yarnsm.hosting import CapacityScheduler, FifoScheduler, Scheduler
 
 _PROJECT = Path(__file__).resolve().parents[1] / "tests" / "hadoop"
 _MAKE = ["make", "--silent", "--no-print-directory", "-C", str(_PROJECT)]
 
-# The last is not Hadoop as it ships, so it sets no target. It shows what its threads cost it.
+# Hadoop's set-up, our scheduler beside it, and the share of its rate that is wanted. The last is
+# not Hadoop as it ships. It shows what its threads cost it.
 _SET_UPS = {
-    "CapacityScheduler": ("capacity threads", 0.5),
-    "FifoScheduler": ("fifo threads", 0.5),
-    "FifoScheduler, no event threads": ("fifo inline", None),
+    "CapacityScheduler": ("capacity threads", "CapacityScheduler", 0.6),
+    "FifoScheduler": ("fifo threads", "FifoScheduler", 0.6),
+    "FifoScheduler, no event threads": ("fifo inline", "FifoScheduler", None),
+}
+_FILLS_A_NODE = {"per-node-heartbeat.maximum-offswitch-assignments": 100}
+_SCHEDULERS: dict[str, Callable[[], Scheduler]] = {
+    "CapacityScheduler": partial(CapacityScheduler, _FILLS_A_NODE),
+    "FifoScheduler": FifoScheduler,
 }
 
 
@@ -50,14 +57,16 @@ class _Hadoop:
 def run(quick: bool) -> Results:
     shape, warm_up, turns = (Shape(100, 100), 10, 3) if quick else (Shape(), 200, 5)
     with ExitStack() as stack:
-        ours = stack.enter_context(busy_cluster(shape))
-        samplers, missing = {"yarnsm": partial(_rate, ours.run, 10, shape)}, None
+        samplers: dict[str, Callable[[], float]] = {
+            f"yarnsm, {n}": partial(in_a_new_process, _our_rate, n, shape) for n in _SCHEDULERS
+        }
+        missing = None
         try:
             _compile()
         except MissingError as error:
             missing = error
         peers = {} if missing else _SET_UPS
-        for name, (set_up, _) in peers.items():
+        for name, (set_up, _, _) in peers.items():
             hadoop = stack.enter_context(_started(set_up, shape))
             hadoop.run(warm_up)
             samplers[name] = partial(_rate, hadoop.run, 20, shape)
@@ -67,18 +76,27 @@ def run(quick: bool) -> Results:
         "masters. Each heartbeat lists the node's containers, reports that one has ended and gets "
         "another allocated. All log at INFO to a file, and none has RPC or a state store."
     )
-    yield Figure("yarnsm, FifoScheduler", rates["yarnsm"], "containers/s")
+    for name in _SCHEDULERS:
+        yield Figure(f"yarnsm, {name}", rates[f"yarnsm, {name}"], "containers/s")
     if missing:
         raise missing
     for name in peers:
         yield Figure(f"Hadoop, {name}", rates[name], "containers/s")
-    for name, (_, share) in peers.items():
-        yield Figure(f"our rate / {name}", ratios(rates["yarnsm"], rates[name]), "x", share)
+    for name, (_, ours, share) in peers.items():
+        lead = ratios(rates[f"yarnsm, {ours}"], rates[name])
+        yield Figure(f"our rate / Hadoop's, {name}", lead, "x", share)
     yield (
         f"Hadoop {hadoop.version} was warmed up on {warm_up * shape.per_second:,} containers; "
         "tests/hadoop/README.md has its settings. It does more than we do: it signs a token for "
-        "each container, and logs audit and scheduler lines beside the four transitions."
+        "each container, and logs audit and scheduler lines beside the four transitions. It "
+        "flushes each line, and we flush once a call."
     )
+
+
+def _our_rate(scheduler: str, shape: Shape) -> float:
+    with busy_cluster(shape, _SCHEDULERS[scheduler]()) as cluster:
+        cluster.run(10)  # until it keeps as many ended containers as it ever will
+        return _rate(cluster.run, 20, shape)
 
 
 def _rate(play: Callable[[int], int], seconds: int, shape: Shape) -> float:

@@ -36,7 +36,7 @@ def run(quick: bool) -> Results:
         costs.append([1e6 * mean / shape.per_second for mean in _means(measured.seconds)])
         yield Figure(f"cost at {shape.nodes:,} nodes, heartbeats included", costs[-1], "us each")
     yield Figure("cost per container, large / small", ratios(*costs), "x", at_most=1.5)
-    yield Figure("memory per live container", [big.bytes_per_container], "bytes", at_most=2000)
+    yield Figure("memory per live container", [big.bytes_per_container], "bytes", at_most=1500)
     yield Figure("time to play one of the cluster's seconds", _means(big.seconds), "s", at_most=1)
     yield Figure("the same, over the whole run", [sum(big.seconds) / seconds], "s")
     yield Figure("the slowest single second", [max(big.seconds)], "s")

@@ -17,6 +17,8 @@ from yarnsm import __version__
 NAMES = (
     "events",
     "hadoop",
+    "release",
+    "heartbeat",
     "scale",
     "queues",
     "serve",

@@ -142,3 +142,27 @@ def test_accepts_lists_event_classes():
         app.AppAccepted,
         app.NodeUpdate,
     ]
+
+
+@pytest.mark.parametrize("limit", [0, 1, 3, 32])
+def test_history_is_the_steps_that_observers_saw_whenever_it_is_first_read(limit):
+    engine, seen = Engine(history=limit, on_invalid="record"), []
+    engine.on_step(
+        lambda entity, step: seen.append(step) if step.id == APP else None, changes_only=True
+    )
+    inputs = CREATE, app.Start(APP), app.AppNewSaved(APP), app.Kill(APP, "why"), app.Start(APP)
+    for now, input in enumerate(inputs):
+        engine.send(input, now * 10)
+    job = engine.apps[APP]
+    assert [step.outcome for step in seen] == ["handled"] * 3 + ["invalid"]
+    assert job.history == seen[max(4 - limit, 0) :]
+    assert job.time_in_states(45) == {"NEW": 10, "NEW_SAVING": 10, "SUBMITTED": 10, job.state: 15}
+
+
+def test_an_observer_of_changes_hears_of_no_event_that_leaves_the_state_as_it_was():
+    engine, changes, steps = submitted(), [], []
+    engine.on_step(lambda entity, step: changes.append(step.event.name), changes_only=True)
+    engine.on_step(lambda entity, step: steps.append(step.event.name))
+    engine.send(app.Kill(APP), 30)
+    engine.send(app.Kill(APP), 40)
+    assert (changes, steps) == (["KILL"], ["KILL", "KILL"])

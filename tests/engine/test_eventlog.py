@@ -77,3 +77,8 @@ def test_a_new_writer_starts_on_a_line_of_its_own(tmp_path):
     (tmp_path / "log").write_text('{"cut')
     MemoryHost(log=tmp_path / "log")
     assert eventlog.is_header((tmp_path / "log").read_text().splitlines()[1])
+
+
+def test_a_log_from_before_the_limit_on_departed_nodes_is_rerun_with_none():
+    header = (SAMPLES / "event-log-1.jsonl").read_text().splitlines()[0]
+    assert eventlog.read_line(header).settings.max_departed_nodes > 10**9

@@ -1,4 +1,6 @@
 import pickle
+import subprocess
+import sys
 from itertools import pairwise
 
 import pytest
@@ -75,3 +77,27 @@ def test_exit_statuses_have_names_and_meanings():
     assert ExitStatus(-103).name == "KILLED_EXCEEDED_VMEM"
     assert "physical memory" in ExitStatus.describe(-104)
     assert ExitStatus.describe(3) == "its process exited with code 3"
+
+
+def test_looking_an_id_up_runs_no_python_code():
+    id, called = ContainerId.parse("container_1_0001_01_000001"), []
+    table = {id: "found"}
+    sys.setprofile(lambda frame, event, _: event == "call" and called.append(frame.f_code.co_name))
+    try:
+        found = table[id]
+    finally:
+        sys.setprofile(None)
+    assert (found, called) == ("found", [])
+
+
+def test_an_id_from_another_process_is_the_same_key():
+    code = "import pickle, yarnsm.records as r; print(pickle.dumps(r.NodeId('a', 1)).hex())"
+    sent = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True)
+    assert pickle.loads(bytes.fromhex(sent.stdout)) in {NodeId("a", 1)}
+
+
+def test_ids_of_two_kinds_are_neither_equal_nor_in_order():
+    assert ApplicationId(1, 1) not in (ReservationId(1, 1), (1, 1), "application_1_0001")
+    assert ApplicationId(1, 2) >= ApplicationId(1, 2) > ApplicationId(1, 1)
+    with pytest.raises(TypeError):
+        sorted([ApplicationId(1, 1), ReservationId(1, 2)])

@@ -76,12 +76,17 @@ def from_message(cls: type[R], message: Message) -> R:
 
 
 def from_bytes(cls: type[R], data: bytes) -> R:
+    return from_message(cls, parse(cls, data))
+
+
+def parse(cls: type[WrittenAsMessage], data: bytes) -> Any:
+    """Return the message of a record's class, or raise a RecordError that places the damage."""
     message = message_class(cls)()
     try:
         message.MergeFromString(data)
     except (DecodeError, UnicodeDecodeError):
         raise framing.find_damage(message.DESCRIPTOR, data).within(cls.__name__) from None
-    return from_message(cls, message)
+    return message
 
 
 def _require_whole(cls: type[WrittenAsMessage], message: Any) -> None:

@@ -96,7 +96,7 @@ class Leader:
             groups = self.caller(peer.user).groups
             caller = Caller(peer.user, groups, peer.real_user, context, peer.address)
             attempt = holder_of(peer.token) if peer.token else None
-            call = Call(term.rm, self._site, term.tokens, request, caller, attempt)
+            call = Call(term.rm, self._site, term.tokens, request, caller, attempt, peer.heartbeats)
             response = METHODS[protocol][method](call)
             return b"" if response is None else response.to_bytes()
 

@@ -15,6 +15,7 @@ from yarnsm.hosting import SchedulerError, YarnError
 from yarnsm.hosting.hadoop_log import escape
 from yarnsm.server.rpc import frames, sasl
 from yarnsm.server.rpc.frames import ProtocolError
+from yarnsm.server.rpc.heartbeats import HeartbeatReader
 from yarnsm.server.rpc.methods import HA, HA_METHODS, MASTER, METHODS
 from yarnsm.wire import RpcRequestHeaderProto, RpcSaslProto
 from yarnsm.wire import RpcResponseHeaderProto as Header
@@ -40,6 +41,7 @@ class Limits(NamedTuple):
 
 class Peer(NamedTuple):
     address: str
+    heartbeats: HeartbeatReader
     user: str = ""
     real_user: str | None = None
     token: bytes | None = None
@@ -89,7 +91,7 @@ class Connection(asyncio.Protocol):
 
     def connection_made(self, transport: Any) -> None:
         self._transport: asyncio.Transport = transport
-        self._peer = Peer((transport.get_extra_info("peername") or ("",))[0])
+        self._peer = Peer((transport.get_extra_info("peername") or ("",))[0], HeartbeatReader())
         if len(self._all.open) >= self._limits.connections:
             transport.abort()
         else:

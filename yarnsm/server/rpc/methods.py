@@ -15,6 +15,7 @@ from yarnsm.records import ApplicationAttemptId, NodeIdToLabels, NodeLabel, Reco
 from yarnsm.server.rpc import frames
 
 if TYPE_CHECKING:
+    from yarnsm.server.rpc.heartbeats import HeartbeatReader
     from yarnsm.server.site import Site
     from yarnsm.server.tokens import Tokens
 
@@ -36,6 +37,7 @@ class Call(NamedTuple):
     caller: Caller
     attempt: tuple[ApplicationAttemptId, int] | None
     """A master's attempt, and the id of the key that signed its token."""
+    heartbeats: HeartbeatReader
 
 
 Method = Callable[[Call], Record | None]
@@ -60,6 +62,10 @@ def _allocate(call: Call) -> p.AllocateResponse:
     response = call.rm.master.allocate(p.AllocateRequest.from_bytes(call.request), call.attempt[0])
     renewed = call.tokens.renewal(*call.attempt)
     return evolve(response, am_rm_token=renewed) if renewed else response
+
+
+def _heartbeat(call: Call) -> p.NodeHeartbeatResponse:
+    return call.rm.tracker.node_heartbeat(call.heartbeats.read(call.request))
 
 
 def _refresh_nodes(call: Call) -> None:
@@ -141,13 +147,15 @@ METHODS: Mapping[str, Mapping[str, Method]] = {
             finishApplicationMaster=p.FinishApplicationMasterRequest,
         ),
     },
-    TRACKER: _plain(
-        "tracker",
-        lambda call: (),
-        registerNodeManager=p.RegisterNodeManagerRequest,
-        nodeHeartbeat=p.NodeHeartbeatRequest,
-        unRegisterNodeManager=p.UnRegisterNodeManagerRequest,
-    ),
+    TRACKER: {
+        "nodeHeartbeat": _heartbeat,
+        **_plain(
+            "tracker",
+            lambda call: (),
+            registerNodeManager=p.RegisterNodeManagerRequest,
+            unRegisterNodeManager=p.UnRegisterNodeManagerRequest,
+        ),
+    },
     ADMIN: {
         "refreshQueues": lambda call: call.rm.client.refresh_queues(call.caller),
         "refreshNodes": _refresh_nodes,
