@@ -31,6 +31,12 @@ def test_its_advice_works():
     assert yarnsm("replay", "--strict", "yarnsm-demo").exit_code == 0
 
 
+def test_an_unknown_id_is_told_of_the_applications_though_a_bare_log_is_there_too():
+    yarnsm("demo")
+    said = yarnsm("explain", "9999", "yarnsm-demo").output
+    assert "they run from application_1798199853633_0001 to application_1798199853633_0003" in said
+
+
 def test_it_overwrites_nothing():
     yarnsm("demo")
     Path("yarnsm-demo/events.csv").write_text("mine")

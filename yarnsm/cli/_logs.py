@@ -16,8 +16,9 @@ from typing import Any, TypeVar
 import click
 
 from yarnsm.cli._charts import chart_option
+from yarnsm.machine.views import VIEWS
 from yarnsm.releases import MACHINES
-from yarnsm.replay._options import STUCK_AFTER, VIEWS
+from yarnsm.replay._options import STUCK_AFTER
 from yarnsm.replay._output.lines import TextLine
 from yarnsm.replay._rest import TIMEOUT
 

@@ -15,10 +15,11 @@ from yarnsm.cli._charts import chart_option
 from yarnsm.cli._outputs import DIAGRAM, check_outputs, open_output
 from yarnsm.diagrams.drawing import Move
 from yarnsm.diagrams.fitting import best_fit, misfits
-from yarnsm.diagrams.subject import VIEWS, Drawable, select
+from yarnsm.diagrams.subject import Drawable, select
 from yarnsm.errors import YarnsmError
 from yarnsm.machine import Chart
 from yarnsm.machine.stock import StockChart
+from yarnsm.machine.views import VIEWS
 
 _OwnChart = Chart[Any, Any] | StockChart
 

@@ -22,6 +22,7 @@ _SIGNS = {Tone.ADDED: "+", Tone.REMOVED: "-"}
 _MEANINGS = {
     Tone.MAIN: "normal path",
     Tone.GREY: "kill, failure, recovery",
+    Tone.PLAIN: "other",
     Tone.ADDED: "added",
     Tone.REMOVED: "removed",
 }
@@ -69,6 +70,8 @@ class _Composer:
         boxes = [self._box(state, everywhere) for state in self.states]
         tones = {line.tone for arrow in arrows for line in arrow.lines}
         tones |= {line.tone for box in boxes for line in box.lines if line.tone in _SIGNS}
+        if not tones & {Tone.MAIN, Tone.GREY}:  # there is nothing to tell it from
+            tones.discard(Tone.PLAIN)
         meanings = _OWN_MEANINGS if self.subject.own else _MEANINGS
         return Drawing(
             title=self.subject.title,

@@ -15,8 +15,6 @@ from yarnsm.machine.stock import StockChart, as_chart
 
 Drawable = str | Chart[Any, Any] | StockChart | Table
 
-VIEWS = ("internal", "public", "sub-state")
-
 
 @frozen
 class Subject:

@@ -192,12 +192,8 @@ class Engine:
         """Work out, for each state, what it shows, whether it is an end, and who hears of it."""
         for name, chart in self.charts.items():
             for state in chart.states:
-                observers = self._observers.of_entering(state)
-                self._arrivals[name][state] = (
-                    chart.shows(state),
-                    state in chart.end_states,
-                    observers,
-                )
+                shown, is_end = chart.shows(state), state in chart.end_states
+                self._arrivals[name][state] = shown, is_end, self._observers.of_entering(state)
 
     def _run(self, *, once: bool) -> list[Effect]:
         if self._busy:

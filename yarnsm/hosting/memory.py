@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from collections import Counter
 from collections.abc import Collection, Iterable
 from contextlib import suppress
 from typing import Any, Literal, Unpack
+from weakref import WeakKeyDictionary
 
 from yarnsm.hosting.arguments import SubmissionFields, check_input, submission_context
 from yarnsm.hosting.caps import warn_of_attempts
@@ -13,12 +13,12 @@ from yarnsm.hosting.clock import VirtualClock
 from yarnsm.hosting.driver import Driver
 from yarnsm.hosting.logfile import LogTarget, open_log
 from yarnsm.lifecycles import app, container, nm_app, nm_container, node
+from yarnsm.lifecycles.attempt import Attempt
 from yarnsm.lifecycles.effects import Effect, Request, StartTimer
 from yarnsm.lifecycles.inputs import Input, RefusedError, UnknownEntityError
 from yarnsm.lifecycles.settings import Settings
 from yarnsm.machine import Chart
 from yarnsm.records import (
-    ApplicationAttemptId,
     ApplicationId,
     Container,
     ContainerId,
@@ -59,7 +59,7 @@ class MemoryHost:
         self.engine = self._driver.engine
         self.now = self._started = now
         self._applications = 0
-        self._containers: Counter[ApplicationAttemptId] = Counter()
+        self._containers = WeakKeyDictionary[Attempt, int]()
 
     @property
     def now(self) -> int:
@@ -115,8 +115,8 @@ class MemoryHost:
         attempt = application.current_attempt
         if attempt is None or attempt.ended:
             raise RefusedError(f"app {application.id} is {application.state}, with no live attempt")
-        self._containers[attempt.id] += 1
-        container_id = ContainerId.of(attempt.id, self._containers[attempt.id])
+        number = self._containers[attempt] = self._containers.get(attempt, 0) + 1
+        container_id = ContainerId.of(attempt.id, number)
         self.send(container.Create(Container(container_id, where.id, size, where.http_address, 0)))
         allocated = self.engine.containers[container_id]
         self.send(container.Start(container_id))

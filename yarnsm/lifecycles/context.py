@@ -88,7 +88,7 @@ class Context:
         # In order of completion, which is the order of eviction.
         self.completed_apps: deque[ApplicationId] = deque()
         self.completed_containers: deque[ContainerId] = deque()
-        self.departed_nodes: dict[NodeId, None] = {}
+        self._departed_nodes: dict[NodeId, None] = {}
         self.queue: deque[Input] = deque()
         self.effects: list[Effect] = []
         self.initial_states: dict[str, tuple[Any, Any]] = {

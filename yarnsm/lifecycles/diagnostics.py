@@ -41,6 +41,9 @@ class BoundedText:
         )
 
 
+AWAITING_MASTER = "Application is Activated, waiting for resources to be assigned for AM. "
+
+
 def dated(note: str, time: int, utc_offset_minutes: int) -> str:
     """Return a scheduler's note with the date before it, as Hadoop's schedulers write it."""
     return f"[{long_time(time, utc_offset_minutes)}] {note}"

@@ -17,6 +17,8 @@ from yarnsm.machine.table import Arc, ArcKind, Table
 if TYPE_CHECKING:
     from yarnsm.machine.chart import Chart
 
+VIEWS = ("internal", "public", "sub-state")
+
 
 class _WaitingPath(NamedTuple):
     """A place among the waiting states, and the events that led to it."""

@@ -13,11 +13,11 @@ from yarnsm import releases
 from yarnsm.errors import YarnsmError
 from yarnsm.machine import Chart
 from yarnsm.machine.stock import StockChart, as_chart
+from yarnsm.machine.views import VIEWS
 from yarnsm.replay._records import Detail
 from yarnsm.replay._selection import Selection
 from yarnsm.replay.result import Finding
 
-VIEWS = ("internal", "public", "sub-state")
 ANY_RELEASE = "any"
 STUCK_AFTER = 600.0
 

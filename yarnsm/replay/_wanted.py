@@ -76,7 +76,8 @@ class Wanted:
             if not history.is_beneath_a_job:
                 owners.append(history.id)
                 found.update(filter(self.keeps, (history.id, *history.ids(), *mentioned(history))))
-        return {*found, *sorted(owners)[:1], *sorted(owners)[-1:]}
+        shown = _applications_or_all(owners)
+        return {*found, *shown[:1], *shown[-1:]}
 
     def is_in(self, ids: Collection[str]) -> bool:
         return any(self._part in id.lower() for id in ids)
@@ -114,8 +115,12 @@ def _rank(id: str) -> int:
     return _RANKS.get(id.partition("_")[0], 1)
 
 
+def _applications_or_all(ids: Collection[str]) -> list[str]:
+    return sorted(id for id in ids if _rank(id) == 0) or sorted(ids)
+
+
 def _some(ids: Collection[str]) -> str:
-    applications = sorted(id for id in ids if _rank(id) == 0) or sorted(ids)
+    applications = _applications_or_all(ids)
     if len(applications) > 1:
         return f"; they run from {applications[0]} to {applications[-1]}"
     return f", only {applications[0]}" if applications else ""

@@ -40,14 +40,13 @@ from yarnsm.hosting.stores.values import StoredValues
 from yarnsm.hosting.stores.writer import StoreWriter
 from yarnsm.hosting.timeline import flow_environment
 from yarnsm.lifecycles import app, attempt, container, effects, node
-from yarnsm.lifecycles.diagnostics import dated
+from yarnsm.lifecycles.diagnostics import AWAITING_MASTER, dated
 from yarnsm.lifecycles.effects import Effect, Request
 from yarnsm.lifecycles.node import Node
 from yarnsm.lifecycles.settings import Settings
 from yarnsm.machine import Chart, Step
 from yarnsm.records import ANY, Container, ContainerLaunchContext
 
-_AWAITING_MASTER = "Application is Activated, waiting for resources to be assigned for AM. "
 _QUEUE_LIMIT = 15
 _LATEST_TIMESTAMP = 2**62
 """Past this, a stored id was made up by its client, and following it could overflow."""
@@ -260,7 +259,7 @@ class Core:
             if added.app.id in self.books.apps:
                 self.tell("on_attempt_added", added)
             if effect.reply is not None and not (added.app.unmanaged or added.launch_note):
-                note = dated(_AWAITING_MASTER, self.driver.now, self.settings.utc_offset_minutes)
+                note = dated(AWAITING_MASTER, self.driver.now, self.settings.utc_offset_minutes)
                 self.driver.answer(attempt.NoteLaunch(effect.id, note))
             self.driver.reply(effect)
 

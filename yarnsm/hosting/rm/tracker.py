@@ -133,7 +133,7 @@ class TrackerService:
     def _check_statuses(self, node_id: NodeId, statuses: Sequence[ContainerStatus]) -> None:
         # Only an id is read from a running container's status, and those are most of a heartbeat.
         sender = self._core.engine.nodes.get(node_id)
-        if sender and sender.repeats(statuses):
+        if sender and sender._repeats(statuses):
             return
         seen, held = (sender.seen_running, sender.containers) if sender else ({}, {})
         for each in statuses:

@@ -127,7 +127,7 @@ def resize(node: Node, event: events.ResourceUpdate, ctx: Context) -> None:
 def order_app_cleanup(node: Node, event: events.CleanupApp, ctx: Context) -> None:
     node.next_orders().clean_up_apps[event.app_id] = None
     node.running_apps.pop(event.app_id, None)
-    node.old_news = ()
+    node._unchanged_statuses = ()
 
 
 def order_cleanup(node: Node, event: events.CleanupContainer, ctx: Context) -> None:
@@ -150,10 +150,10 @@ def order_update(node: Node, event: events.UpdateContainer, ctx: Context) -> Non
 
 
 def watch_node(node: Node, ctx: Context) -> None:
-    if node.liveness_timer is None:
+    if node._liveness_timer is None:
         expiry, expire = ctx.settings.node_expiry, events.Expire(node.id)
-        node.liveness_timer = effects.StartTimer(node.id, Timer.NODE, expiry, expire)
-    ctx.emit(node.liveness_timer)
+        node._liveness_timer = effects.StartTimer(node.id, Timer.NODE, expiry, expire)
+    ctx.emit(node._liveness_timer)
 
 
 def _register(node: Node, event: events.Started, ctx: Context) -> None:

@@ -73,8 +73,6 @@ class Node(YarnEntity):
     dying: dict[ContainerId, RMContainer] = field(factory=dict)
     """Killed or released while they ran. They fill the node until it says that they have gone."""
     running_apps: dict[ApplicationId, None] = field(factory=dict)
-    liveness_timer: StartTimer | None = None
-    """The effect that each heartbeat repeats."""
 
     health_report: str = "Healthy"
     last_health_report_time: int = 0
@@ -89,10 +87,12 @@ class Node(YarnEntity):
     # A node repeats itself in every heartbeat; these tell what is news.
     seen_running: dict[ContainerId, None] = field(factory=dict)
     seen_completed: dict[ContainerId, None] = field(factory=dict)
-    old_news: Sequence[ContainerStatus] = ()
-    """Its last statuses, if they changed nothing and would change nothing again."""
     backlog: tuple[ContainerChanges, ...] = ()
     """What it said on registering again, which waits for its next heartbeat."""
+    _unchanged_statuses: Sequence[ContainerStatus] = field(init=False, default=())
+    """Its last statuses, if they changed nothing and would change nothing again."""
+    _liveness_timer: StartTimer | None = field(init=False, default=None)
+    """The effect that each heartbeat repeats."""
     _orders: Orders | None = None
     _removals: dict[ContainerId, None] = field(init=False, factory=dict)
     """Every container ends in this order. Making Orders for each would busy the collector."""
@@ -127,9 +127,9 @@ class Node(YarnEntity):
     def available(self) -> Resource:
         return self.capability - self.used
 
-    def repeats(self, statuses: Sequence[ContainerStatus]) -> bool:
-        """Return whether these are the very statuses of `old_news`, which need no second look."""
-        old = self.old_news
+    def _repeats(self, statuses: Sequence[ContainerStatus]) -> bool:
+        """Return whether these are the very objects that changed nothing the last time."""
+        old = self._unchanged_statuses
         return 0 < len(old) == len(statuses) and (old is statuses or all(map(is_, old, statuses)))
 
     def bury(self, container_id: ContainerId) -> None:

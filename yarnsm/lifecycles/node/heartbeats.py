@@ -40,7 +40,7 @@ def note_running_app(node: Node, app_id: ApplicationId, ctx: Context) -> None:
 
 def new_changes(node: Node, statuses: Sequence[ContainerStatus], ctx: Context) -> ContainerChanges:
     """Return the launches and completions that the node has not reported before."""
-    if node.repeats(statuses):
+    if node._repeats(statuses):
         return _NO_CHANGES
     seen, apps = node.seen_running, node.running_apps
     news = [
@@ -50,7 +50,7 @@ def new_changes(node: Node, statuses: Sequence[ContainerStatus], ctx: Context) -
         or (id := status.container_id) not in seen
         or id.attempt_id.application_id not in apps
     ]
-    node.old_news = () if news else statuses
+    node._unchanged_statuses = () if news else statuses
     launched, completed, running = [], [], len(statuses) - len(news)
     for status in news:
         container_id = status.container_id

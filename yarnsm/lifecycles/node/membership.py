@@ -33,7 +33,7 @@ def leave(node: Node, ctx: Context) -> None:
 
 
 def retire(node: Node, ctx: Context) -> None:
-    node.retired, ctx.departed_nodes[node.id] = True, None
+    node.retired, ctx._departed_nodes[node.id] = True, None
     ctx.emit(effects.StopTimer(node.id, Timer.NODE))
     ctx.emit(effects.StopTimer(node.id, Timer.DECOMMISSIONING))
     leave(node, ctx)
@@ -41,7 +41,7 @@ def retire(node: Node, ctx: Context) -> None:
 
 def make_room(id: NodeId, ctx: Context) -> None:
     """Only a newcomer has a departed node forgotten, so an outage of any size is seen whole."""
-    departed = ctx.departed_nodes
+    departed = ctx._departed_nodes
     if id in departed:
         del departed[id]
     elif len(departed) > ctx.settings.max_departed_nodes:

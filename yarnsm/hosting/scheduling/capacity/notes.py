@@ -6,6 +6,7 @@ from collections.abc import Callable
 
 from yarnsm._floats import float32, shortest
 from yarnsm.hosting.scheduling.capacity.queues import Queue
+from yarnsm.lifecycles.diagnostics import AWAITING_MASTER
 from yarnsm.lifecycles.node import Node
 from yarnsm.records import Resource
 
@@ -17,7 +18,6 @@ NOT_LOCAL = "Skipping assigning to Node as request locality is not matching. "
 LABELLED = "Skipping assigning to Node in Ignore Exclusivity mode. "
 
 _NOT_ACTIVATED = "Application is added to the scheduler and is not yet activated. "
-_ACTIVATED = "Application is Activated, waiting for resources to be assigned for AM. "
 _DEFAULT_PARTITION = "<DEFAULT_PARTITION>"
 
 
@@ -43,7 +43,8 @@ def activated(why: Callable[[], str], queue: Queue, partition: str) -> Callable[
     def write() -> str:
         used = calculator.divide(held, size, size) if size.memory else 0.0
         return (
-            f"{_ACTIVATED}{why()} Details : AM Partition = {partition or _DEFAULT_PARTITION} ; "
+            f"{AWAITING_MASTER}{why()} "
+            f"Details : AM Partition = {partition or _DEFAULT_PARTITION} ; "
             f"Partition Resource = {size} ; "
             f"Queue's Absolute capacity = {_percent(share.absolute_capacity)} % ; "
             f"Queue's Absolute used capacity = {_percent(used)} % ; "
