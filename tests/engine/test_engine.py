@@ -1,5 +1,6 @@
 import io
 
+import attrs
 import pytest
 
 from tests.lifecycles.story import running
@@ -13,7 +14,7 @@ from yarnsm import (
     attempt,
     effects,
 )
-from yarnsm.machine import ChartError, on
+from yarnsm.machine import ChartError, Event, Outcome, Step, on
 from yarnsm.records import ApplicationId, ApplicationSubmissionContext, ContainerState, Submitter
 
 APP = ApplicationId(1, 1)
@@ -166,3 +167,16 @@ def test_an_observer_of_changes_hears_of_no_event_that_leaves_the_state_as_it_wa
     engine.send(app.Kill(APP), 30)
     engine.send(app.Kill(APP), 40)
     assert (changes, steps) == (["KILL"], ["KILL", "KILL"])
+
+
+def test_history_holds_a_users_own_event_as_it_was_sent():
+    @attrs.frozen(kw_only=True)
+    class Hold(Event[app.App]):
+        machine = "app"
+        id: ApplicationId
+
+    job, event = submitted().apps[APP], Hold(id=APP)
+    job.remember(Step(30, APP, event, job.state, app.State.KILLED, Outcome.HANDLED, 20), 32)
+    assert job.history[-1].event is event
+    job.history = []
+    assert job.history == []

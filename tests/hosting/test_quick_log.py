@@ -3,6 +3,7 @@
 import io
 import logging
 import re
+import threading
 import time
 
 import pytest
@@ -155,3 +156,22 @@ def test_a_calls_lines_are_in_the_file_when_it_returns(tmp_path, monkeypatch, re
     ours.setLevel(logging.INFO)
     Rig().node()
     assert (tmp_path / "log").read_text().endswith(" Node Transitioned from NEW to RUNNING\n")
+
+
+def test_each_thread_is_named_though_its_number_is_used_again(logger):
+    handler, lines = listen(logger, logging.Formatter("%(threadName)s")), quick_log.QuickLog()
+    for name in "abcd":
+        thread = threading.Thread(None, lambda: (lines.info(logger, ""), lines.flush()), name)
+        thread.start()
+        thread.join()
+    assert handler.stream.getvalue().split() == [*"abcd"]
+
+
+def test_an_error_tracker_that_patches_logging_sees_every_line(logger, monkeypatch):
+    listen(logger)
+    seen = []
+    monkeypatch.setattr(
+        logging.Logger, "callHandlers", lambda self, record: seen.append(record.msg)
+    )
+    quick_log.QuickLog().info(logger, "a")
+    assert seen == ["a"]

@@ -14,6 +14,7 @@ from yarnsm.records import (
     RecordError,
     ReservationId,
 )
+from yarnsm.records.checks import check
 
 
 @pytest.mark.parametrize(
@@ -101,3 +102,8 @@ def test_ids_of_two_kinds_are_neither_equal_nor_in_order():
     assert ApplicationId(1, 2) >= ApplicationId(1, 2) > ApplicationId(1, 1)
     with pytest.raises(TypeError):
         sorted([ApplicationId(1, 1), ReservationId(1, 2)])
+
+
+def test_a_field_that_has_no_hash_is_named_by_the_check():
+    with pytest.raises(RecordError, match=r"NodeId\.host"):
+        check(NodeId(["a"], 1), NodeId)

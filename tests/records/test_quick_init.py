@@ -8,9 +8,15 @@ from collections.abc import Sequence
 import attrs
 import pytest
 
-from yarnsm import container
+from yarnsm import container, records
 from yarnsm.lifecycles.inputs import CHANGES
-from yarnsm.records import ContainerStatus, NodeStatus, RecordError, record
+from yarnsm.records import ContainerStatus, NodeStatus, RecordError
+
+
+def record(cls):
+    """As for one of yarnsm's own classes."""
+    cls.__module__ = "yarnsm.tests"
+    return records.record(cls)
 
 
 def wide():
@@ -94,3 +100,15 @@ def test_making_an_update_leaves_the_names_that_a_log_uses_as_they_were():
     for _ in range(2):
         container.Resize("id", "INCREASE_RESOURCE")
     assert CHANGES["container", "RESIZE"] is container.Resize
+
+
+def test_a_users_own_record_is_left_as_attrs_made_it():
+    @records.record
+    class Theirs:
+        a: int
+        b: int
+        c: int
+
+    init = Theirs.__init__
+    Theirs(1, 2, 3)
+    assert (Theirs.__init__, Theirs.__subclasses__()) == (init, [])

@@ -273,18 +273,18 @@ class Engine:
             still = () if over else [each for each in awaited if not each.answered_by(input)]
             entity.awaiting = (*still, *entity.awaiting[len(awaited) :])
 
-        since = entity.entered_at
-        if target is not source or row is None:
-            shown, entity.ended, observers = arrivals[target]
+        is_change, observers = target is not source or row is None, self._observers.of_steps
+        if not (is_change or observers):
+            return outcome
+        fields = self._ctx.now, entity.id, input, source, target, outcome, entity.entered_at
+        step = _new_tuple(Step, fields)
+        if is_change:
+            shown, entity.ended, of_entering = arrivals[target]
             entity.public_state = shown or entity.public_state
-            entity._remember(self._ctx.now, input, source, target, outcome, since, self._history)
-            if target is source:
-                observers = self._observers.of_changes
-        else:
-            observers = self._observers.of_steps
+            entity.remember(step, self._history)
+            observers = self._observers.of_changes if target is source else of_entering
         if observers:
-            step = self._ctx.now, entity.id, input, source, target, outcome, since
-            self._observers.notify(observers, entity, _new_tuple(Step, step))
+            self._observers.notify(observers, entity, step)
         return outcome
 
     def _change(self, input: object, raised: bool) -> None:

@@ -20,7 +20,7 @@ from logging import (
     StreamHandler,
     getLogRecordFactory,
 )
-from threading import get_ident
+from threading import Thread, current_thread
 from time import time_ns
 from typing import Any
 
@@ -68,13 +68,15 @@ class QuickLog:
         if self._handler and handler is not self._handler:
             self.flush()
         self._logger, self._millisecond, self._handler = logger, millisecond, handler
-        self._layout = handler and _layout(handler.formatter, logger, get_ident(), millisecond)
+        self._layout = handler and _layout(handler.formatter, logger, current_thread(), millisecond)
 
 
 def _only_handler(logger: Any) -> Any:
     """Return the handler that a line would reach, if there is just one and all is plain."""
     if logger.filters or type(logger) is not Logger or getLogRecordFactory() is not LogRecord:
         return None
+    if getattr(Logger.callHandlers, "__globals__", None) is not Logger.__init__.__globals__:
+        return None  # an error tracker has patched it, to see every record
     found = None
     while logger:
         for handler in logger.handlers:
@@ -88,7 +90,7 @@ def _only_handler(logger: Any) -> Any:
 
 @lru_cache(maxsize=8)
 def _layout(
-    formatter: Formatter | None, logger: Logger, thread: int, millisecond: int
+    formatter: Formatter | None, logger: Logger, thread: Thread, millisecond: int
 ) -> list[str] | None:
     """Return a line's text before and after its message, or None if that is not all it takes."""
     formatter = formatter or _DEFAULT_FORMATTER
@@ -101,7 +103,7 @@ def _layout(
 
 @lru_cache(maxsize=8)
 def _marked_record(
-    formatter: Formatter, logger: Logger, thread: int, second: int
+    formatter: Formatter, logger: Logger, thread: Thread, second: int
 ) -> LogRecord | None:
     if type(formatter) is not Formatter:
         return None

@@ -80,7 +80,10 @@ class Settings:
     max_completed_applications: int = _key(f"{_RM}.max-completed-applications", 1000, least=0)
     max_completed_containers: int = _key("yarnsm.max-completed-containers", 10_000, least=0)
     max_departed_nodes: int = _key("yarnsm.max-departed-nodes", 1000, least=0)
-    """Past this many, each new node takes the place of the one that left first."""
+    """Past this many, each new node takes the place of the one that left first.
+
+    It also bounds the labels that are kept after the last node has stopped reporting them.
+    """
     diagnostics_limit_kc: int = _key("yarn.app.attempt.diagnostics.limit.kc", 64, least=1)
     max_tags: int = _key(f"{_RM}.application.max-tags", 10, least=0)
     max_tag_length: int = _key(f"{_RM}.application.max-tag.length", 100, least=1)

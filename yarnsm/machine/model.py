@@ -73,6 +73,10 @@ class Entity:
         self._history = [_unpack(self.id, *packed[at : at + _PACKED]) for at in starts]
         return self._history
 
+    @history.setter
+    def history(self, steps: list[Step]) -> None:
+        self._history = steps
+
     def time_in_states(self, now: int) -> dict[State, int]:
         """Return the milliseconds in each state since creation, dropped history included."""
         spent = Counter(self._time_before_history)
@@ -83,19 +87,7 @@ class Entity:
 
     def remember(self, step: Step, limit: int) -> None:
         """Add a step to the history, which keeps the last `limit`."""
-        time, _, event, source, target, outcome, since = step
-        self._remember(time, event, source, target, outcome, since, limit)
-
-    def _remember(
-        self,
-        time: int,
-        event: Event[Any],
-        source: State,
-        target: State,
-        outcome: Outcome,
-        since: int,
-        limit: int,
-    ) -> None:
+        time, _, event, source, target, _, since = step
         if target is not source:
             self.entered_at = time
             if type(packed := self._history) is tuple and len(packed) < _PACKED * limit:
@@ -103,7 +95,7 @@ class Entity:
                 self._history = packed + (time, kept, source, target, since)  # noqa: RUF005
                 return
         history = self.history
-        history.append(Step(time, self.id, event, source, target, outcome, since))
+        history.append(step)
         if len(history) > limit and (oldest := history.pop(0)).target is not oldest.source:
             self._time_before_history = spent = self._time_before_history or Counter()
             _add_stay(spent, oldest)
@@ -133,6 +125,7 @@ class Event(Generic[EntityT]):
     machine: ClassVar[str]
     name: ClassVar[str]
     _has_only_id: ClassVar[bool] = False
+    """If so, a packed history keeps the class alone. A user's event may not be rebuilt so."""
 
     if TYPE_CHECKING:
 
@@ -143,7 +136,8 @@ class Event(Generic[EntityT]):
     def __init_subclass__(cls) -> None:
         super().__init_subclass__()
         cls.name = event_name(cls)
-        cls._has_only_id = [each.name for each in vars(cls).get("__attrs_attrs__", ())] == ["id"]
+        fields = [each.name for each in vars(cls).get("__attrs_attrs__", ())]
+        cls._has_only_id = fields == ["id"] and cls.__module__.startswith("yarnsm.")
 
     @classmethod
     def applies_to(cls, entity: EntityT) -> bool:

@@ -63,7 +63,8 @@ else:
         made = decorate(cls)
         if made.__repr__ is object.__repr__:
             made.__repr__ = _repr_of_what_is_set
-        replace_init(made, keeps_tuples=_as_tuple)
+        if made.__module__.startswith("yarnsm."):  # a user's may have any bases and decorators
+            replace_init(made, keeps_tuples=_as_tuple)
         return made
 
 

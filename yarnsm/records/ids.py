@@ -32,7 +32,11 @@ class Id(Record, WrittenAsText):
     _example: ClassVar[str]
 
     def __attrs_post_init__(self) -> None:
-        _set_hash(self, (hash(self._key(self)) & _ONE_DIGIT).__index__)
+        try:
+            number = hash(self._key(self))
+        except TypeError:  # a field of the wrong type, which a host's check will name
+            return
+        _set_hash(self, (number & _ONE_DIGIT).__index__)
 
     @classmethod
     def parse(cls, text: str) -> Self:
@@ -68,7 +72,9 @@ class Id(Record, WrittenAsText):
         return asdict(self, recurse=False)
 
     def __setstate__(self, fields: dict[str, Any]) -> None:
-        type(self).__init__(self, **fields)  # text hashes differently in each process
+        for name, value in fields.items():
+            object.__setattr__(self, name, value)
+        self.__attrs_post_init__()  # text hashes differently in each process
 
 
 _set_hash = vars(Id)["__hash__"].__set__

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from itertools import count
 
 from attrs import evolve
@@ -21,6 +21,7 @@ from yarnsm.lifecycles.node.entity import Orders
 from yarnsm.protocol import NodeAction
 from yarnsm.records import (
     AppCollectorData,
+    Container,
     ContainerId,
     ContainerState,
     ContainerStatus,
@@ -216,37 +217,41 @@ class TrackerService:
         labels, attributes = self._describe(sender, request)
         if request.registering_collectors:
             self._note_collectors(request.registering_collectors)
-        container_key = secrets.next_container_key() or secrets.container_key()
-        node_key, version = (
-            secrets.next_node_key() or secrets.node_key(),
-            secrets.credentials_version(),
-        )
-        # By position, since matching twenty keywords would take as long as all the rest.
+        version = secrets.credentials_version()
         response = p.NodeHeartbeatResponse(
             _NORMAL,
             response_id,
-            None,
-            core.settings.heartbeat_interval,
-            sorted(orders.clean_up_containers) if orders.clean_up_containers else (),
-            (*orders.clean_up_apps,) if orders.clean_up_apps else (),
-            (*orders.forget_containers,),
-            orders.signals or (),
-            [*map(core.with_token, orders.updates.values())] if orders.updates else (),
-            [*map(core.with_token, orders.decreases.values())] if orders.decreases else (),
-            sender.capability if orders.resize else None,
-            self._queuing_limit,
-            self._collectors_for(sender) if self._has_collectors else (),
-            container_key
-            and _if_newer(container_key, request.last_known_container_token_master_key),
-            node_key and _if_newer(node_key, request.last_known_nm_token_master_key),
-            EMPTY if request.token_sequence_no == version else secrets.credentials(sender.id),
-            version,
-            labels,
-            attributes,
+            next_heart_beat_interval=core.settings.heartbeat_interval,
+            containers_to_cleanup=sorted(ids) if (ids := orders.clean_up_containers) else (),
+            applications_to_cleanup=tuple(orders.clean_up_apps),
+            containers_to_be_removed_from_nm=tuple(orders.forget_containers),
+            containers_to_signal=tuple(orders.signals),
+            containers_to_update=self._with_tokens(orders.updates) if orders.updates else (),
+            containers_to_decrease=self._with_tokens(orders.decreases) if orders.decreases else (),
+            resource=sender.capability if orders.resize else None,
+            container_queuing_limit=self._queuing_limit,
+            app_collectors=self._collectors_for(sender) if self._has_collectors else (),
+            container_token_master_key=_if_newer(
+                secrets.next_container_key() or secrets.container_key(),
+                request.last_known_container_token_master_key,
+            ),
+            nm_token_master_key=_if_newer(
+                secrets.next_node_key() or secrets.node_key(),
+                request.last_known_nm_token_master_key,
+            ),
+            token_sequence_no=version,
+            system_credentials_for_apps=(
+                EMPTY if request.token_sequence_no == version else secrets.credentials(sender.id)
+            ),
+            are_node_labels_accepted_by_rm=labels,
+            are_node_attributes_accepted_by_rm=attributes,
         )
         if orders is not _NO_ORDERS:
             core.send(node.DeliverOrders(sender.id))
         return response
+
+    def _with_tokens(self, containers: Mapping[ContainerId, Container]) -> Sequence[Container]:
+        return [self._core.with_token(each) for each in containers.values()]
 
     def _note_collectors(self, collectors: Iterable[AppCollectorData]) -> None:
         core = self._core
@@ -289,5 +294,5 @@ def _is_idle(sender: Node, status: NodeStatus) -> bool:
     return not sender.running_apps and all(ended)
 
 
-def _if_newer(key: p.MasterKey, known: p.MasterKey | None) -> p.MasterKey | None:
-    return None if known is not None and known.key_id == key.key_id else key
+def _if_newer(key: p.MasterKey | None, known: p.MasterKey | None) -> p.MasterKey | None:
+    return None if key is None or (known is not None and known.key_id == key.key_id) else key

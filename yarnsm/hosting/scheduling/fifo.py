@@ -120,7 +120,7 @@ class FifoScheduler(Scheduler):
         while ask.count and self._suits(ask, node, cluster) and self._may_start(ask, cluster):
             if ask.fits(node):
                 cluster.allocate(ask, node)
-                if node.used.memory >= node.capability.memory:
+                if node.used.memory >= node.capability.memory and not ask.places:
                     break
             elif self._worth_reserving(ask, node, cluster):
                 cluster.reserve(ask, node)

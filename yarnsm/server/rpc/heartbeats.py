@@ -5,7 +5,7 @@ from __future__ import annotations
 from attrs import evolve
 
 from yarnsm.protocol import NodeHeartbeatRequest
-from yarnsm.records import ContainerStatus, proto
+from yarnsm.records import ContainerStatus, RecordError, proto
 
 _LARGEST_REMEMBERED = 256 << 10
 """In bytes, some thousand containers. It bounds what a connection can make the server hold."""
@@ -24,7 +24,10 @@ class HeartbeatReader:
             self._last = {}
             return NodeHeartbeatRequest.from_proto(message)
         keys, last = [each.SerializePartialToString() for each in listed], self._last
-        statuses = [last.get(key) or ContainerStatus.from_bytes(key) for key in keys]
+        try:
+            statuses = [last.get(key) or ContainerStatus.from_bytes(key) for key in keys]
+        except RecordError:
+            return NodeHeartbeatRequest.from_proto(message)  # which says where in the request
         self._last = dict(zip(keys, statuses, strict=True))
         del listed[:]
         request = NodeHeartbeatRequest.from_proto(message)
