@@ -133,6 +133,8 @@ class World:
             if step.target is container.State.ALLOCATED:
                 self.constraints.on_allocation(entity)
                 self.reservations.on_allocation(entity)
+            elif step.target is container.State.RESERVED:
+                self.reservations.on_node_reserved()
         if self.plan.faults:
             trigger_faults(self, entity, step, worker)
 

@@ -15,6 +15,7 @@ from yarnsm.hosting import Ask
 from yarnsm.lifecycles.container import RMContainer
 from yarnsm.lifecycles.node import Node
 from yarnsm.records import ExecutionType, ReservationAllocationState, Resource
+from yarnsm.records.resources import NOTHING
 
 if TYPE_CHECKING:
     from yarnsm.simulation.actors.client import Client
@@ -54,6 +55,19 @@ class ReservationChecker:
                 promise.missed.clear()
             elif new.guaranteed:
                 self._offer(promise, [(new.node, new.node.available + new.allocation.resource)])
+
+    def on_node_reserved(self) -> None:
+        """Excuse this heartbeat if the cluster is now full. What is reserved counts as held."""
+        world = self._world
+        for promise in self._promises:
+            if promise.missed and (ask := self._owed(promise)):
+                nodes = [node for node in world.manager.cluster.nodes.values() if node.schedulable]
+                saved = (c.reserved_resource for node in nodes for c in node.containers.values())
+                wanted = sum(filter(None, saved), ask.resource)
+                if not world.manager.queues.fits(
+                    wanted, sum((n.available for n in nodes), NOTHING)
+                ):
+                    promise.missed.discard(world.loop.now // world.heartbeat)
 
     def on_tick(self) -> None:
         world = self._world
