@@ -6,22 +6,18 @@ BIN    := $(VENV)/bin
 
 OLDEST_PYTHON ?= /usr/bin/python3
 
-# The quick tests leave out long runs of seeds or scenarios, and what mostly runs other programs.
-SLOW := $(addprefix tests/,test_benchmarks.py test_docs.py cli/test_simulate.py \
-	conformance/test_scenarios.py diagrams/test_mermaid.py hosting/test_crashes.py \
-	hosting/nm/test_crashes.py jobs/test_crashes.py \
-	hosting/stores/test_leadership.py server/test_failover.py \
-	lifecycles/test_random_events.py machine/test_typing.py replay/fuzz \
-	replay/page/test_address.py replay/page/test_outside_yarn.py \
-	replay/page/test_overview.py replay/page/test_story.py replay/spark simulation/test_invariants.py \
-	simulation/test_known_races.py simulation/test_runs.py)
-QUICK := -m pytest -q -p no:cacheprovider $(addprefix --ignore=,$(SLOW))
+# A file's tests stay in one process, since they share its fixtures. ARGS=-n0 runs them all in one.
+TEST  := -m pytest -q --numprocesses=auto --dist=loadfile --no-loadscope-reorder
+QUICK := $(TEST) -m 'not slow' -p no:cacheprovider
+
+# Or each of the tests' many processes would compile yarnsm again.
+unexport PYTHONDONTWRITEBYTECODE
 
 .PHONY: test test-quick test-oldest test-newest demo lint package api promises statecharts wire \
 	conformance stock bench failover soak clean
 
 test: $(VENV)/has-test
-	$(BIN)/python -m pytest $(ARGS)
+	$(BIN)/python $(TEST) $(ARGS)
 
 test-quick: $(VENV)/has-test
 	$(BIN)/python $(QUICK) $(ARGS)

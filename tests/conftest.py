@@ -1,5 +1,6 @@
 import gc
 import os
+from collections import Counter
 from pathlib import Path
 
 import pytest
@@ -11,6 +12,9 @@ settings.register_profile("seeded", derandomize=True, deadline=None, database=No
 settings.load_profile("seeded")
 
 SHARED = Path(__file__).parents[2] / "shared"
+
+# Each full collection walks all the recordings and all the tests.
+gc.set_threshold(100_000)
 
 
 def pytest_addoption(parser):
@@ -48,6 +52,19 @@ def _thaw():
     """Commands freeze the heap, where an old Hypothesis then can't see its own objects."""
     yield
     gc.unfreeze()
+
+
+def pytest_collection_modifyitems(items):
+    """The slow files go first, so that no core is left alone with one at the end."""
+    items.sort(key=lambda item: not item.get_closest_marker("slow"))
+
+
+def pytest_terminal_summary(terminalreporter):
+    """One line for each reason to skip, where `-rs` has one for each test."""
+    skipped = terminalreporter.stats.get("skipped", ())
+    reasons = Counter(report.longrepr[2].removeprefix("Skipped: ") for report in skipped)
+    for reason, count in reasons.most_common():
+        terminalreporter.line(f"{count:4} skipped: {reason}", yellow=True)
 
 
 def pytest_sessionfinish(session):

@@ -57,10 +57,10 @@ class DatabaseServer:
 
 @contextmanager
 def running(durable=False):
-    pytest.importorskip("psycopg", reason="needs psycopg, from the extra `postgresql`")
+    pytest.importorskip("psycopg", reason="needs psycopg: make .venv/has-postgresql")
     debian = max(Path("/usr/lib/postgresql").glob("*/bin/initdb"), default=None)
     if not (initdb := shutil.which("initdb") or debian):
-        pytest.skip("needs PostgreSQL's initdb and pg_ctl")
+        pytest.skip("needs PostgreSQL's initdb and pg_ctl: apt install postgresql")
     # Not pytest's folder, which another user may not enter.
     with tempfile.TemporaryDirectory(prefix="yarnsm-postgresql-") as folder:
         server = DatabaseServer(Path(initdb).resolve().parent, Path(folder), durable)

@@ -12,6 +12,8 @@ import pytest
 import yarnsm
 from scripts.check_package import run_page
 
+pytestmark = pytest.mark.slow
+
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 EXAMPLES = {

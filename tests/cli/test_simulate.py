@@ -11,6 +11,8 @@ from click.testing import CliRunner
 from tests.site_files import write_site_file
 from yarnsm.cli import main
 
+pytestmark = pytest.mark.slow
+
 ROOT = Path(__file__).parents[2]
 
 

@@ -11,6 +11,8 @@ from tests.conformance.player import parse_reply
 from tests.conformance.scenarios import CAPACITY, HELD_NODE, NAMED, PROCESSES, RACES
 from tests.conformance.verdict import judge
 
+pytestmark = pytest.mark.slow
+
 RECORDED = recordings.compared()
 
 

@@ -6,7 +6,7 @@ import pytest
 @pytest.fixture
 def graphviz():
     if not (program := shutil.which("dot")):
-        pytest.skip("needs Graphviz")
+        pytest.skip("needs Graphviz: apt install graphviz")
     return program
 
 

@@ -57,7 +57,7 @@ def test_dot_puts_children_in_their_parents_cluster(graphviz):
 
 
 def test_cairosvg_draws_the_picture():
-    cairosvg = pytest.importorskip("cairosvg")
+    cairosvg = pytest.importorskip("cairosvg", reason="needs CairoSVG: make .venv/has-browser")
     image = pytest.importorskip("PIL.Image")
     png = image.open(io.BytesIO(cairosvg.svg2png(render("app", "svg").encode())))
     colours = {"#" + bytes(rgb).hex() for _, rgb in png.convert("RGB").getcolors(1 << 24)}

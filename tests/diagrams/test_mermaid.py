@@ -14,10 +14,13 @@ from yarnsm.diagrams.drawing import Tone
 
 FOLDER = Path(__file__).parent / "mermaid"
 
-pytestmark = pytest.mark.skipif(
-    not (shutil.which("node") and (FOLDER / "node_modules" / "mermaid").is_dir()),
-    reason="needs Node.js, and `npm ci` in tests/diagrams/mermaid",
-)
+pytestmark = [
+    pytest.mark.slow,
+    pytest.mark.skipif(
+        not (shutil.which("node") and (FOLDER / "node_modules" / "mermaid").is_dir()),
+        reason="needs Node.js and Mermaid: npm ci --prefix tests/diagrams/mermaid",
+    ),
+]
 
 
 def rendered(source):

@@ -9,6 +9,8 @@ import pytest
 
 from yarnsm.replay import replay
 
+pytestmark = pytest.mark.slow
+
 ENDINGS = {"FINISHED", "FAILED", "KILLED"}
 POINTS = 200
 

@@ -14,6 +14,8 @@ from yarnsm.engine.rerun import Rerun
 from yarnsm.machine import ArcKind
 from yarnsm.records import Resource
 
+pytestmark = pytest.mark.slow
+
 
 def live_rows(chart):
     for state in chart.rows:

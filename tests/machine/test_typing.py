@@ -1,7 +1,10 @@
 import re
 from pathlib import Path
 
+import pytest
 from mypy import api
+
+pytestmark = pytest.mark.slow
 
 TABLE = """
 from yarnsm.lifecycles import app, attempt

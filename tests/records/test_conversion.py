@@ -1,3 +1,4 @@
+import functools
 import json
 from enum import Enum
 
@@ -45,6 +46,7 @@ LEAVES = {
 }
 
 
+@functools.cache
 def values(shape):
     if isinstance(shape, ListOf):
         return st.lists(values(shape.item), max_size=2)

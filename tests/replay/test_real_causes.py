@@ -71,12 +71,12 @@ EXPECTED = {
 }
 
 
-@pytest.fixture(params=EXPECTED)
+@pytest.fixture(scope="module", params=EXPECTED)
 def folder(request, shared):
     return shared / "logs" / request.param
 
 
-@pytest.fixture
+@pytest.fixture(scope="module")
 def explanations(folder):
     with read_logs([folder], Options(requested=bool)) as logs:
         lives = [life for part in logs.map(list) for each in part for life in each.all_lives]

@@ -2,10 +2,10 @@ import os
 
 import pytest
 
-pytest.importorskip("aiohttp", reason="needs the extra `server`")
-
 from tests.database_server import PASSWORD
 from tests.server.failover import IDS, fail_over
+
+pytestmark = pytest.mark.slow
 
 
 @pytest.mark.skipif(os.name != "posix", reason="needs SIGSTOP")

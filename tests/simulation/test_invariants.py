@@ -14,6 +14,8 @@ from yarnsm.lifecycles.attempt.table import MASTER_EXITED
 from yarnsm.machine import ignore, on
 from yarnsm.simulation import BrokenInvariantError, Job, Task, Workload, simulate
 
+pytestmark = pytest.mark.slow
+
 A = app.State
 
 

@@ -7,6 +7,8 @@ import pytest
 from yarnsm import CHARTS
 from yarnsm.simulation import simulate
 
+pytestmark = pytest.mark.slow
+
 # The rows that each fix added, and the faults to look with. All faults find them too, more slowly.
 FIXES = {
     "YARN-63": ("node", "UNHEALTHY: DECOMMISSION EXPIRE REBOOTING", "node-unhealthy,decommission"),

@@ -13,7 +13,10 @@ from yarnsm.simulation.invariants import checker
 from yarnsm.simulation.invariants.races import RACES
 
 # Other tests leave idle threads behind, and from Python 3.12 a fork then warns.
-pytestmark = pytest.mark.filterwarnings("ignore:.*use of fork:DeprecationWarning")
+pytestmark = [
+    pytest.mark.slow,
+    pytest.mark.filterwarnings("ignore:.*use of fork:DeprecationWarning"),
+]
 
 
 @pytest.fixture(scope="module")

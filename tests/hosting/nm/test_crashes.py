@@ -7,12 +7,13 @@ from contextlib import suppress
 from pathlib import Path
 
 import psutil
+import pytest
 
 from tests.hosting.nm.bench import needs_proc
 from tests.hosting.nm.crashing import KINDS
 from yarnsm.records import ExitStatus
 
-pytestmark = needs_proc
+pytestmark = [pytest.mark.slow, needs_proc]
 
 POINTS = 50
 RUNS = {"is retried": ["first", "first"], "is upgraded": ["first", "second"]}

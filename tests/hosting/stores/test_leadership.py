@@ -17,6 +17,8 @@ from tests.database_server import running, sql
 from yarnsm import ResourceManager
 from yarnsm.hosting import PostgreSQLStore, SaveValue, StoreError
 
+pytestmark = pytest.mark.slow
+
 posix = pytest.mark.skipif(os.name != "posix", reason="needs SIGSTOP")
 HOLDER = "SELECT pid FROM pg_stat_activity WHERE application_name = 'yarnsm'"
 

@@ -19,7 +19,7 @@ from tests.ports import find_ports
 from yarnsm import Jobs, ResourceManager
 from yarnsm.hosting import PostgreSQLStore, SaveValue, SQLiteStore, StoreError, VirtualClock
 
-pytest.importorskip("psycopg", reason="needs psycopg, from the extra `postgresql`")
+pytest.importorskip("psycopg", reason="needs psycopg: make .venv/has-postgresql")
 
 FORMATS = Path(__file__).parent / "formats"
 LAYOUT = """

@@ -7,6 +7,8 @@ from tests.replay.fuzz.targets import TARGETS
 from tests.replay.test_forms import zipped
 from yarnsm import YarnsmError
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.mark.parametrize("name", TARGETS)
 def test_seeded_mutations(name):

@@ -10,9 +10,9 @@ from yarnsm.replay._run import read_logs
 
 @pytest.fixture(scope="module")
 def browser():
-    pytest.importorskip("playwright", reason="needs the browser extra")
+    pytest.importorskip("playwright", reason="needs Playwright: make .venv/has-browser")
     if shutil.which("chromium") is None:
-        pytest.skip("needs chromium on the PATH")
+        pytest.skip("needs Chromium: apt install chromium")
     from scripts.screenshot_page import chromium
 
     with chromium() as browser:

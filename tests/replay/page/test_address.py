@@ -14,6 +14,8 @@ from tests.replay.page.looking import (
     written,
 )
 
+pytestmark = pytest.mark.slow
+
 SECOND_MASTER = "container_1798199853633_0002_02_000001"
 
 

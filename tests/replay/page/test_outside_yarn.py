@@ -8,6 +8,8 @@ from transitions import Machine
 from tests.replay.page.looking import JOBS, follow, listed, lit_states, texts, written
 from yarnsm.replay import replay
 
+pytestmark = pytest.mark.slow
+
 
 def steps(tab):
     return texts(tab, ".steps .move:not(th)")

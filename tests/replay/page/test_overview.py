@@ -24,6 +24,8 @@ from tests.replay.page.looking import (
 from yarnsm.replay import replay
 from yarnsm.replay._selection import Selection
 
+pytestmark = pytest.mark.slow
+
 HOSTILE = "</script></title><img src=x onerror=console.log(1)><!--${x}$data"
 
 

@@ -18,6 +18,8 @@ from tests.replay.page.looking import (
 )
 from yarnsm.replay import replay
 
+pytestmark = pytest.mark.slow
+
 
 def test_an_application_has_its_cause_timeline_and_path(visit):
     tab = visit(SAMPLE, fragment=f"#id={FAILED}")

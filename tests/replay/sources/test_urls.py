@@ -64,7 +64,6 @@ class Handler(SimpleHTTPRequestHandler):
 
 @pytest.fixture
 def web(files, tmp_path, monkeypatch):
-    pytest.importorskip("aiohttp", reason="needs aiohttp")
     monkeypatch.setenv("NO_PROXY", "127.0.0.1")
     with ThreadingHTTPServer(("127.0.0.1", 0), partial(Handler, directory=tmp_path)) as server:
         server.handle_error = lambda *_: None  # a client may hang up once it has seen enough

@@ -23,16 +23,19 @@ from yarnsm.replay.spark import replay as replay_on
 MASTER = "local-cluster[2,1,1024]"
 
 # PySpark leaves its sockets to the garbage collector.
-pytestmark = pytest.mark.filterwarnings(
-    "ignore::ResourceWarning", "ignore::pytest.PytestUnraisableExceptionWarning"
-)
+pytestmark = [
+    pytest.mark.slow,
+    pytest.mark.filterwarnings(
+        "ignore::ResourceWarning", "ignore::pytest.PytestUnraisableExceptionWarning"
+    ),
+]
 
 
 @pytest.fixture(scope="module")
 def spark():
-    pytest.importorskip("pyspark", reason="needs the spark extra")
+    pytest.importorskip("pyspark", reason="needs PySpark: make .venv/has-spark")
     if not shutil.which("java"):
-        pytest.skip("needs Java")
+        pytest.skip("needs Java: apt install default-jre-headless")
     here = {"SPARK_LOCAL_IP": "127.0.0.1", "PYSPARK_PYTHON": sys.executable}
     with patch.dict(os.environ, here), session(MASTER) as spark:
         yield spark

@@ -22,6 +22,8 @@ from yarnsm.replay._sources.source import SMALL_BLOCK
 from yarnsm.replay._sources.text import MAX_LINE
 from yarnsm.replay.spark.driver import SparkReplay
 
+pytestmark = pytest.mark.slow
+
 
 def partitioned(*paths, partitions=3, **options):
     """The result, once it and the transitions have been held against those of one process."""

@@ -95,21 +95,24 @@ def serving(rm, hosts=(), allow_changes=False):
     backend = Backend(rm)
     runner = web.AppRunner(web_application(backend, hosts=hosts, allow_changes=allow_changes))
     # The loop has a thread of its own, since Playwright runs another in this one.
-    with closing(asyncio.new_event_loop()) as loop:
+    loop = asyncio.new_event_loop()
 
-        def run(work):
-            asyncio.run_coroutine_threadsafe(work, loop).result()
+    def keep_running():
+        with asyncio.Runner(loop_factory=lambda: loop):  # which leaves no task pending
+            loop.run_forever()
 
-        (thread := threading.Thread(target=loop.run_forever)).start()
-        try:
-            run(runner.setup())
-            run(web.TCPSite(runner, "127.0.0.1", 0).start())
-            yield Site(backend, f"127.0.0.1:{runner.addresses[0][1]}")
-        finally:
-            run(runner.cleanup())
-            run(loop.shutdown_default_executor())
-            loop.call_soon_threadsafe(loop.stop)
-            thread.join()
+    def run(work):
+        asyncio.run_coroutine_threadsafe(work, loop).result()
+
+    (thread := threading.Thread(target=keep_running)).start()
+    try:
+        run(runner.setup())
+        run(web.TCPSite(runner, "127.0.0.1", 0).start())
+        yield Site(backend, f"127.0.0.1:{runner.addresses[0][1]}")
+    finally:
+        run(runner.cleanup())
+        loop.call_soon_threadsafe(loop.stop)
+        thread.join()
 
 
 class _Unguarded:
