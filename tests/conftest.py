@@ -47,6 +47,12 @@ def postgresql(postgresql_server):
         yield url
 
 
+@pytest.fixture
+def frozen_heap():
+    """For a test that calls the collector, which then walks only what the test has made."""
+    gc.freeze()
+
+
 @pytest.fixture(autouse=True)
 def _thaw():
     """Commands freeze the heap, where an old Hypothesis then can't see its own objects."""

@@ -1,6 +1,5 @@
 """The benchmarks' workloads do the work that they claim. Nothing here is timed."""
 
-import gc
 import re
 import sqlite3
 import sys
@@ -16,15 +15,9 @@ from benchmarks.figures import Figure
 from yarnsm import Jobs, ResourceManager, container
 from yarnsm.hosting import SQLiteStore
 
-pytestmark = pytest.mark.slow
+pytestmark = [pytest.mark.slow, pytest.mark.usefixtures("frozen_heap")]
 
 SMALL = Shape(nodes=20, per_second=10)
-
-
-@pytest.fixture(autouse=True)
-def _freeze():
-    """A benchmark collects before each sample, which would walk the whole suite's heap."""
-    gc.freeze()
 
 
 @pytest.mark.parametrize(

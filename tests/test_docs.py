@@ -2,15 +2,19 @@
 
 import os
 import re
+import shlex
 import subprocess
 import sys
 from operator import attrgetter
 from pathlib import Path
 
 import pytest
+from click.testing import CliRunner
 
 import yarnsm
 from scripts.check_package import run_page
+from tests.lengths import FULL
+from yarnsm.cli import main
 
 pytestmark = pytest.mark.slow
 
@@ -35,9 +39,18 @@ def run(command, folder):
     )
 
 
+def run_here(command, folder):
+    """Most of a command's time is Python's start, so one that needs no shell gets no process."""
+    if not (plain := re.fullmatch(r'yarnsm ([\w ./:"-]*)(#.*)?', command[-1])):
+        return run(command, folder)
+    done = CliRunner().invoke(main, shlex.split(plain[1]), catch_exceptions=False)
+    return subprocess.CompletedProcess(command, done.exit_code, done.stdout, done.stderr)
+
+
 @pytest.mark.parametrize("page", PAGES, ids=attrgetter("name"))
-def test_a_pages_commands_and_code_run(page, tmp_path):
-    run_page(page, lambda command: run(command, tmp_path))
+def test_a_pages_commands_and_code_run(page, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    run_page(page, lambda command: (run if FULL else run_here)(command, tmp_path))
 
 
 @pytest.mark.parametrize("page", PAGES, ids=attrgetter("name"))

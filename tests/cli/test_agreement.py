@@ -5,6 +5,7 @@ import json
 import pytest
 from click.testing import CliRunner
 
+from tests.lengths import FULL
 from tests.replay.logs import APP, FOLDERS, banner, log, moves, running_app, summary
 from yarnsm.cli import main
 
@@ -21,7 +22,7 @@ def run(*arguments):
 def causes(path):
     """Return each application's cause, once `replay` and `explain` have agreed on it."""
     applications = run("replay", "--json", path)["applications"]
-    for listed in applications:
+    for listed in applications[:: 1 if FULL else 4]:
         explained = run("explain", "--json", listed["id"], path)
         for name in ("id", "state", "final_status", "cause"):
             assert explained[name] == listed[name]

@@ -10,10 +10,16 @@ from tests.conformance.leftovers import LEFTOVERS
 from tests.conformance.player import parse_reply
 from tests.conformance.scenarios import CAPACITY, HELD_NODE, NAMED, PROCESSES, RACES
 from tests.conformance.verdict import judge
+from tests.lengths import FULL
 
 pytestmark = pytest.mark.slow
 
 RECORDED = recordings.compared()
+SEEDED = [*recordings.load("random"), *recordings.load("random-capacity")]
+LEFT_OUT = set() if FULL else {name for place, name in enumerate(SEEDED) if place % 5}
+LEFT_OUT -= {"random-121"}  # it shows a deliberate difference that no other played one does
+PLAYED = [name for name in RECORDED if name not in LEFT_OUT]
+PLAYED_FIRST = [*PLAYED, *sorted(LEFT_OUT)]
 
 
 @functools.cache
@@ -21,7 +27,7 @@ def verdict(name):
     return judge(RECORDED[name])
 
 
-@pytest.mark.parametrize("name", RECORDED)
+@pytest.mark.parametrize("name", PLAYED)
 def test_yarnsm_answers_as_hadoop_did(name):
     if found := verdict(name).unexpected:
         shown = "\n".join(map(str, found[:5]))
@@ -59,12 +65,16 @@ def test_the_recordings_are_of_todays_random_scenarios():
 
 @pytest.mark.parametrize("name", [meant.name for meant in DELIBERATE])
 def test_a_deliberate_difference_is_still_seen(name):
-    assert any(verdict(scenario).deliberate[name] for scenario in RECORDED)
+    assert any(verdict(scenario).deliberate[name] for scenario in PLAYED_FIRST)
 
 
 def test_all_of_hadoops_tables_is_refereed_but_the_leftovers():
-    refereed = {move for name in RECORDED for move in verdict(name).refereed}
-    assert arcs.MOVES - refereed == LEFTOVERS.keys()
+    left = set(arcs.MOVES)
+    for name in PLAYED_FIRST:
+        run = RECORDED[name]
+        if left & arcs.shared_moves(run, run, len(run.answers)):  # or playing it could add nothing
+            left -= verdict(name).refereed
+    assert left == LEFTOVERS.keys()
 
 
 def test_only_hadoops_stub_report_leaks_resource_seconds():

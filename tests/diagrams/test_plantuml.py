@@ -1,5 +1,6 @@
 """Our PlantUML source, as PlantUML itself draws it."""
 
+import os
 import re
 import subprocess
 from xml.etree import ElementTree
@@ -25,7 +26,8 @@ def run_plantuml(program, folder, sources):
     for name, source in sources.items():
         (folder / f"{name}.puml").write_text(source, encoding="ascii")
     command = [program, "-Djava.awt.headless=true", "-tsvg", *folder.glob("*.puml")]
-    subprocess.run(command, check=True, capture_output=True)
+    quick_start = {"JAVA_TOOL_OPTIONS": "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC"}
+    subprocess.run(command, env=os.environ | quick_start, check=True, capture_output=True)
     return {name: ElementTree.parse(folder / f"{name}.svg").getroot() for name in sources}
 
 

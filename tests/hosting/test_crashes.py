@@ -9,6 +9,8 @@ from pathlib import Path
 
 import pytest
 
+from tests.lengths import FULL
+
 pytestmark = [
     pytest.mark.slow,
     pytest.mark.skipif(not hasattr(os, "fork"), reason="needs fork and SIGKILL"),
@@ -47,12 +49,13 @@ def broken_promises(diary):
 
 
 def test_no_application_is_lost_or_ends_twice_and_every_one_ends(tmp_path, kill_seed):
-    diary = diary_of(tmp_path, POINTS, "SQLiteStore", kill_seed)
+    points = POINTS if FULL else 20
+    diary = diary_of(tmp_path, points, "SQLiteStore", kill_seed)
     assert broken_promises(diary) == {}
     # A few lives are killed while they recover, before they can say that they started.
-    assert sum(entry["what"] == "started" for entry in diary) > 40
+    assert sum(entry["what"] == "started" for entry in diary) > 0.72 * points
     endings = {entry["id"]: entry["ending"][0] for entry in diary if entry["what"] == "shown"}
-    assert len(endings) > 100
+    assert len(endings) > 1.8 * points
     assert set(endings.values()) == {"FINISHED", "FAILED", "KILLED"}
 
 
@@ -64,4 +67,4 @@ def test_no_application_is_lost_or_ends_twice_and_every_one_ends(tmp_path, kill_
     ],
 )
 def test_a_store_that_breaks_its_promise_is_caught(tmp_path, store, faults):
-    assert faults <= broken_promises(diary_of(tmp_path, 12, store)).keys()
+    assert faults <= broken_promises(diary_of(tmp_path, 12 if FULL else 6, store)).keys()

@@ -7,6 +7,7 @@ from pathlib import Path
 
 import pytest
 
+from tests.lengths import FULL
 from yarnsm.replay import replay
 
 pytestmark = pytest.mark.slow
@@ -20,13 +21,14 @@ def lines(name):
 
 
 @pytest.mark.skipif(not hasattr(os, "fork"), reason="needs fork and SIGKILL")
-def test_200_kills_lose_no_job_or_exit_code_and_none_ends_twice(durable, kill_seed):
+def test_kills_lose_no_job_or_exit_code_and_none_ends_twice(durable, kill_seed):
+    points = POINTS if FULL else 40
     workload = Path(__file__).parent / "crashing.py"
-    command = [sys.executable, workload, durable, str(kill_seed), str(POINTS)]
+    command = [sys.executable, workload, durable, str(kill_seed), str(points)]
     subprocess.run(command, check=True, timeout=600)
     diary = lines("diary")
     last = {entry["id"]: entry for entry in diary if entry.get("last")}
-    assert len(last) > POINTS
+    assert len(last) > points
     assert {entry["state"] for entry in last.values()} == ENDINGS
     for told in diary:
         final = last[told["id"]]

@@ -62,6 +62,7 @@ def test_timers_count_the_time_that_the_host_was_down(durable, clock):
         assert (jobs["job"].state, [job.id for job in jobs.waiting()]) == ("KILLED", ["retry"])
 
 
+@pytest.mark.usefixtures("frozen_heap")
 def test_finished_jobs_leave_memory(durable):
     def entries():
         gc.collect()

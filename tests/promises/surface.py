@@ -3,10 +3,11 @@
 import csv
 import importlib
 import json
-import subprocess
-import sys
 import tempfile
+from contextlib import chdir
 from pathlib import Path
+
+from click.testing import CliRunner
 
 import yarnsm
 from tests.promises.api import Api
@@ -39,15 +40,13 @@ def commands():
 
 
 def outputs():
-    with tempfile.TemporaryDirectory() as folder:
-        _run("demo", folder)
-        return {f"yarnsm {line}": {"has": _fields(line, _run(line, folder))} for line in OUTPUTS}
+    with tempfile.TemporaryDirectory() as folder, chdir(folder):
+        _run("demo")
+        return {f"yarnsm {line}": {"has": _fields(line, _run(line))} for line in OUTPUTS}
 
 
-def _run(line, folder):
-    # A process of its own, since the commands tune the garbage collector.
-    command = [sys.executable, "-c", "from yarnsm.cli import main; main()", *line.split()]
-    done = subprocess.run(command, cwd=folder, capture_output=True, encoding="utf-8")
+def _run(line):
+    done = CliRunner().invoke(main, line.split(), catch_exceptions=False)
     assert done.stdout, done.stderr
     return done.stdout
 

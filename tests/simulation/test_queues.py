@@ -5,6 +5,7 @@ from xml.etree import ElementTree
 import pytest
 from attrs import evolve
 
+from tests.lengths import FULL
 from tests.simulation import configurations, schedulers
 from yarnsm import YarnsmError
 from yarnsm.hosting import CapacityScheduler, FifoScheduler, MemoryStore
@@ -31,7 +32,7 @@ def calm(scheduler, *jobs, nodes=(NODE,) * 2, **options):
     return simulate(scheduler, work=Workload(jobs, nodes), faults="none", **options)
 
 
-@pytest.mark.parametrize("seed", range(25))
+@pytest.mark.parametrize("seed", range(25 if FULL else 6))
 def test_the_capacity_scheduler_breaks_no_invariant(seed):
     configurations.run(seed).check()
 

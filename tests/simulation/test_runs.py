@@ -2,6 +2,7 @@
 
 import pytest
 
+from tests.lengths import FULL
 from tests.simulation.schedulers import Greedy, Leaky
 from yarnsm import CHARTS, YarnsmError
 from yarnsm.records import Resource
@@ -18,16 +19,18 @@ pytestmark = [
     pytest.mark.filterwarnings("ignore:.*use of fork:DeprecationWarning"),
 ]
 
+RUNS, SHARE_REACHED = (200, 0.85) if FULL else (40, 0.75)
+
 
 @pytest.fixture(scope="module")
 def many():
-    return simulate(runs=200, processes=2)
+    return simulate(runs=RUNS, processes=2)
 
 
 def test_no_seed_breaks_an_invariant(many):
     many.check()
-    assert many.seeds == range(200)
-    assert sum(many.outcomes.values()) == 200 * 6
+    assert many.seeds == range(RUNS)
+    assert sum(many.outcomes.values()) == RUNS * 6
 
 
 def test_every_fault_strikes(many):
@@ -35,7 +38,7 @@ def test_every_fault_strikes(many):
 
 
 def test_most_rows_are_reached(many):
-    assert len(many.reached) >= 0.85 * (len(many.reached) + len(many.unreached))
+    assert len(many.reached) >= SHARE_REACHED * (len(many.reached) + len(many.unreached))
     assert "container ALLOCATED -> EXPIRED on EXPIRE" in many.unreached
 
 

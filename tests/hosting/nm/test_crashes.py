@@ -1,4 +1,4 @@
-"""A NodeManager gets SIGKILL at 50 points, with real processes running."""
+"""A NodeManager gets SIGKILL at seeded points, with real processes running."""
 
 import json
 import subprocess
@@ -11,6 +11,7 @@ import pytest
 
 from tests.hosting.nm.bench import needs_proc
 from tests.hosting.nm.crashing import KINDS
+from tests.lengths import FULL
 from yarnsm.records import ExitStatus
 
 pytestmark = [pytest.mark.slow, needs_proc]
@@ -27,8 +28,8 @@ def processes_of(folder):
 
 
 def test_no_container_is_lost_run_twice_or_orphaned(tmp_path, kill_seed):
-    seed = str(kill_seed + 1)
-    command = [sys.executable, "-m", "tests.hosting.nm.crashing", tmp_path, seed, str(POINTS)]
+    seed, count = kill_seed + 1, POINTS if FULL else 15
+    command = [sys.executable, "-m", "tests.hosting.nm.crashing", tmp_path, str(seed), str(count)]
     done = subprocess.run(command, cwd=Path(__file__).parents[3], capture_output=True, text=True)
     assert (done.returncode, done.stderr) == (0, "")
     tasks = json.loads(done.stdout)
@@ -39,5 +40,5 @@ def test_no_container_is_lost_run_twice_or_orphaned(tmp_path, kill_seed):
     assert list(processes_of(tmp_path)) == []
     assert list(tmp_path.glob("node/work/*")) == []
     points = (tmp_path / "points").read_text().split()
-    assert len(points) >= POINTS  # one may be reached just as its life is cut short
-    assert len(set(points)) > POINTS // 2
+    assert len(points) >= count  # one may be reached just as its life is cut short
+    assert len(set(points)) > count // 2

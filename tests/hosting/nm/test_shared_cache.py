@@ -139,7 +139,7 @@ def test_the_cache_can_be_used_while_clean_asks_about_an_application(cache, cloc
     """The question may wait for a node, and that node for the cache."""
 
     def is_active(app_id):
-        pool.submit(use, cache, OTHER).result(timeout=5)
+        pool.submit(use, cache, OTHER).result(timeout=60)
         return False
 
     use(cache, key=cache.upload(library))

@@ -1,6 +1,8 @@
 import gc
 import threading
 
+import pytest
+
 from tests.hosting.rm.rig import Master, Rig
 from yarnsm import protocol as p
 from yarnsm import records as r
@@ -61,6 +63,7 @@ def live_entities():
     return sum(isinstance(each, YarnEntity) for each in gc.get_objects())
 
 
+@pytest.mark.usefixtures("frozen_heap")
 def test_an_evicted_application_leaves_nothing_behind():
     store = MemoryStore()
     rig = Rig(store=store, max_completed_applications=2, log_aggregation=True)

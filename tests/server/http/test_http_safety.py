@@ -1,9 +1,9 @@
 """Changes, ACLs, Host and Origin, and what a standby answers."""
 
 import socket
-import time
 
 import pytest
+from aiohttp import ClientTimeout
 
 from tests.server.http.serving import API, Busy
 from yarnsm import records as r
@@ -142,19 +142,20 @@ def test_an_error_outside_the_api_is_plain_text(site):
     assert reply.headers["X-Content-Type-Options"] == "nosniff"
 
 
-def test_a_standby_sends_callers_to_the_leader(serve, site, busy):
+def test_a_standby_sends_callers_to_the_leader(serve, site, busy, monkeypatch):
+    # With no timeout, a standby that waited for the silent one would never answer.
+    monkeypatch.setattr("yarnsm.server.http.standby._PATIENCE", ClientTimeout())
     standby, other = serve(None), serve(None)
     with socket.create_server(("127.0.0.1", 0)) as paused:
         silent = f"127.0.0.1:{paused.getsockname()[1]}"
         standby.backend.other_web_addresses = silent, other.address, site.address
-        began, (private, public) = time.monotonic(), routes(busy)
+        private, public = routes(busy)
         for path in (*private, *public):
             reply = standby.send(f"{path}?user.name=a%20b")
             assert (reply.status, reply.headers["Location"]) == (
                 307,
                 f"{site.url}{path}?user.name=a%20b",
             )
-        assert time.monotonic() - began < 20  # it did not wait 2 s each time for the silent one
         assert standby.put(f"apps/{busy.running}/state", KILL).status == 307
     assert standby.get("info")["clusterInfo"]["haState"] == "STANDBY"
     assert standby.send("/metrics").text.endswith("\nyarnsm_active 0.0\n")
