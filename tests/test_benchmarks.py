@@ -15,6 +15,8 @@ from benchmarks.figures import Figure
 from yarnsm import Jobs, ResourceManager, container
 from yarnsm.hosting import SQLiteStore
 
+pytestmark = [pytest.mark.slow, pytest.mark.usefixtures("frozen_heap")]
+
 SMALL = Shape(nodes=20, per_second=10)
 
 
