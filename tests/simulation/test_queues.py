@@ -37,6 +37,10 @@ def test_the_capacity_scheduler_breaks_no_invariant(seed):
     configurations.run(seed).check()
 
 
+def test_a_cluster_that_reserved_nodes_fill_has_no_room_to_withhold():
+    configurations.run(1783).check()
+
+
 def test_a_queue_that_passes_its_maximum_is_caught():
     failure = simulate(schedulers.Queued, runs=20, apps=12, faults="none").failure
     assert failure.invariant == "no queue passes its maximum"
