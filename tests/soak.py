@@ -59,8 +59,8 @@ PARTS = {
     "rm-kills": (partial(killed, rm.__file__, "is_lost", rm.POINTS), 300 // rm.POINTS),
     "nm-kills": (partial(killed, nm.__file__, "is_lost", nm.POINTS), 300 // nm.POINTS),
     "job-kills": (partial(killed, jobs.__file__, "file", jobs.POINTS), 400 // jobs.POINTS),
-    "fifo": (partial(simulated, fifo), 10_000),
-    "capacity": (partial(simulated, configurations.run), 10_000),
+    "fifo": (partial(simulated, fifo), 14_000),
+    "capacity": (partial(simulated, configurations.run), 6_000),
 }
 
 

@@ -41,6 +41,10 @@ def test_a_cluster_that_reserved_nodes_fill_has_no_room_to_withhold():
     configurations.run(1783).check()
 
 
+def test_a_user_with_nothing_active_does_not_keep_the_others_waiting_for_ever():
+    configurations.run(3279).check()
+
+
 def test_a_queue_that_passes_its_maximum_is_caught():
     failure = simulate(schedulers.Queued, runs=20, apps=12, faults="none").failure
     assert failure.invariant == "no queue passes its maximum"

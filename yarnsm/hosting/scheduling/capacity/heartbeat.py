@@ -64,7 +64,8 @@ def _is_within_limits(choice: Choice, node: Node, tree: Tree, borrows: bool) -> 
         choice.ask.reserved[choice.gives_up.id].allocation.resource if choice.gives_up else NOTHING
     )
     limit = leaf.users.limit(user, partition, borrowing=borrows)
-    if tree.calculator.exceeds(leaf.users.held(user, partition) - freed, limit, tree.total):
+    is_over = tree.calculator.exceeds(leaf.users.held(user, partition) - freed, limit, tree.total)
+    if is_over and not leaf.users.is_deadlocked(partition, limit):
         return False
     more, size = choice.ask.resource - freed, tree.size_of(partition)
     return all(

@@ -128,6 +128,8 @@ class Search:
         reserved = self._tree.cluster.usage(entry.app).reserved
         if may_unreserve and not exceeds(users.held(name, "") - reserved, limit, self._total):
             return held - limit
+        if users.is_deadlocked(self._partition, limit):
+            return NOTHING
         if entry.awaits_master:
             self._say(entry, "user is full", partial(notes.user_is_full, name, limit, held))
         return None

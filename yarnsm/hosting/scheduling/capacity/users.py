@@ -90,6 +90,20 @@ class Users:
             self._only_pending = self._kinds[True]
         return self._weighted(name, limit)
 
+    def is_deadlocked(self, partition: str, limit: Resource) -> bool:
+        """Return whether users whose applications can't start keep all the others from going on.
+
+        As in Hadoop, a user is still counted after their last active application has ended. That
+        can leave the others' masters alone above their limit, and in Hadoop they wait for ever.
+        """
+        active = {name: user for name, user in self.by_name.items() if user.active_apps}
+        calculator, total = self._tree.calculator, self._tree.total
+        return active.keys() < self.asking.keys() and all(
+            calculator.exceeds(held := self.held(name, partition), limit, total)
+            and calculator.fits(held, user.masters.get(partition, NOTHING))
+            for name, user in active.items()
+        )
+
     def peek_at_limit(self, name: str, partition: str) -> Resource:
         """Like `limit`, but it keeps nothing, since what is kept bears on later decisions."""
         kept = self._limits.get((partition, False))
