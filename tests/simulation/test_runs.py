@@ -13,11 +13,7 @@ from yarnsm.simulation.faults.kinds import Fault
 from yarnsm.simulation.invariants import checker
 from yarnsm.simulation.invariants.races import RACES
 
-# Other tests leave idle threads behind, and from Python 3.12 a fork then warns.
-pytestmark = [
-    pytest.mark.slow,
-    pytest.mark.filterwarnings("ignore:.*use of fork:DeprecationWarning"),
-]
+pytestmark = pytest.mark.slow
 
 RUNS, SHARE_REACHED = (200, 0.85) if FULL else (40, 0.75)
 
