@@ -17,7 +17,8 @@ pytestmark = pytest.mark.slow
 RECORDED = recordings.compared()
 SEEDED = [*recordings.load("random"), *recordings.load("random-capacity")]
 LEFT_OUT = set() if FULL else {name for place, name in enumerate(SEEDED) if place % 5}
-LEFT_OUT -= {"random-121", "capacity-random-44"}  # each shows a rare deliberate difference
+# Each of these shows a rare deliberate difference.
+LEFT_OUT -= {"capacity-random-77", "random-121", "capacity-random-44"}
 PLAYED = [name for name in RECORDED if name not in LEFT_OUT]
 PLAYED_FIRST = [*PLAYED, *sorted(LEFT_OUT)]
 
