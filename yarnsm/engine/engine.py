@@ -172,7 +172,7 @@ class Engine:
         if not any(state is known for chart in self.charts.values() for known in chart.states):
             raise ChartError(f"{type(state).__name__} {state} is a state of none of the charts")
         self._observers.add_for(state, observer)
-        self._compile_arrivals()
+        self._compile_arrivals(only=state)
 
     def unsubscribe(self, observer: Observer) -> None:
         """Stop calling an observer that was given to `on_step` or `on_enter`."""
@@ -188,10 +188,10 @@ class Engine:
             fire = extensions.around(fire) if extensions else fire
             self._routes[event] = self._ctx.entities[name], fire, self._arrivals[name]
 
-    def _compile_arrivals(self) -> None:
+    def _compile_arrivals(self, only: State | None = None) -> None:
         """Work out, for each state, what it shows, whether it is an end, and who hears of it."""
         for name, chart in self.charts.items():
-            for state in chart.states:
+            for state in [each for each in chart.states if only is None or each is only]:
                 shown, is_end = chart.shows(state), state in chart.end_states
                 self._arrivals[name][state] = shown, is_end, self._observers.of_entering(state)
 
