@@ -148,9 +148,7 @@ def test_accepts_lists_event_classes():
 @pytest.mark.parametrize("limit", [0, 1, 3, 32])
 def test_history_is_the_steps_that_observers_saw_whenever_it_is_first_read(limit):
     engine, seen = Engine(history=limit, on_invalid="record"), []
-    engine.on_step(
-        lambda entity, step: seen.append(step) if step.id == APP else None, changes_only=True
-    )
+    engine.on_arc(lambda *arc: lambda entity, step: seen.append(step) if step.id == APP else None)
     inputs = CREATE, app.Start(APP), app.AppNewSaved(APP), app.Kill(APP, "why"), app.Start(APP)
     for now, input in enumerate(inputs):
         engine.send(input, now * 10)
@@ -162,11 +160,37 @@ def test_history_is_the_steps_that_observers_saw_whenever_it_is_first_read(limit
 
 def test_an_observer_of_changes_hears_of_no_event_that_leaves_the_state_as_it_was():
     engine, changes, steps = submitted(), [], []
-    engine.on_step(lambda entity, step: changes.append(step.event.name), changes_only=True)
+    engine.on_arc(lambda event, source, target: lambda *_: changes.append(event.name))
     engine.on_step(lambda entity, step: steps.append(step.event.name))
     engine.send(app.Kill(APP), 30)
     engine.send(app.Kill(APP), 40)
     assert (changes, steps) == (["KILL"], ["KILL", "KILL"])
+
+
+def test_an_arcs_observer_is_made_for_its_event_and_states_until_it_is_unsubscribed():
+    engine, seen = Engine(on_invalid="record"), []
+
+    def make(*arc):
+        return lambda entity, step: seen.append((arc, (type(step.event), step.source, step.target)))
+
+    engine.on_arc(make)
+    for input in CREATE, app.Start(APP), app.Start(APP):
+        engine.send(input, 0)
+    engine.unsubscribe(make)
+    engine.send(app.Start(APP), 0)
+    arcs = [(app.Start, "NEW", "NEW_SAVING"), (app.Start, "NEW_SAVING", "NEW_SAVING")]
+    assert seen == [(arc, arc) for arc in arcs]
+
+
+def test_an_observer_hears_of_a_row_that_was_first_taken_before_it_came():
+    engine, seen = Engine(), []
+    for number in 1, 2, 3:
+        id = ApplicationId(1, number)
+        if number == 2:
+            engine.on_enter(app.State.NEW_SAVING, lambda entity, step: seen.append(step.id.id))
+        engine.send(attrs.evolve(CREATE, id=id), 0)
+        engine.send(app.Start(id), 0)
+    assert seen == [2, 3]
 
 
 def test_history_holds_a_users_own_event_as_it_was_sent():

@@ -23,6 +23,7 @@ from yarnsm.lifecycles.effects import (
     StopTimer,
     Timer,
 )
+from yarnsm.lifecycles.inputs import Update
 from yarnsm.machine import Chart, Entity, Event, Row, State, ignore
 from yarnsm.machine.dispatch import Fire
 from yarnsm.records import StoredExtension, plain
@@ -67,12 +68,19 @@ class Extensions:
                 own.came_from = entity.state
             if row and self.expected and (stored := self.expected.pop(str(entity.id), None)):
                 self._resume(entity, stored, own)
-            self.note_timers(entity, event, earlier_effects)
+            self._note_timers(entity, event, earlier_effects)
             return row
 
         return fire_and_follow
 
-    def note_timers(self, entity: Entity, input: Any, earlier_effects: int) -> None:
+    def apply(self, update: Update[Any], entity: Entity) -> None:
+        """Apply an update, and save what that changes."""
+        earlier_effects = len(self._ctx.effects)
+        update.apply(entity, self._ctx)
+        self._note_timers(entity, update, earlier_effects)
+        self.save(entity)
+
+    def _note_timers(self, entity: Entity, input: Any, earlier_effects: int) -> None:
         """Drop the timer that sent this input, and follow those that the input started."""
         timers, now = self._of.setdefault(entity, _Extension()).timers, self._ctx.now
         for name in [n for n, t in timers.items() if t.due <= now and t.input == input.name]:

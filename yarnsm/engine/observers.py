@@ -7,7 +7,7 @@ import sys
 from collections.abc import Callable, Coroutine
 from typing import TYPE_CHECKING, Any
 
-from yarnsm.machine import Entity, State, Step
+from yarnsm.machine import Entity, Event, State, Step
 
 if TYPE_CHECKING:
     from asyncio import AbstractEventLoop
@@ -15,7 +15,10 @@ if TYPE_CHECKING:
 Observer = Callable[[Any, Step], object]
 """Called with an entity and the step that it has just taken."""
 
-_Subscriptions = tuple[tuple[Observer, "AbstractEventLoop | None"], ...]
+ObserverMaker = Callable[[type[Event[Any]], State, State], Observer]
+"""Called with an arc's event, source and target."""
+
+Subscriptions = tuple[tuple[Observer, "AbstractEventLoop | None"], ...]
 _running: set[object] = set()
 """A loop keeps only a weak reference to a task."""
 
@@ -25,32 +28,36 @@ class Observers:
 
     def __init__(self, errors: list[Exception]) -> None:
         self._errors = errors
-        self.of_steps: _Subscriptions = ()
-        self.of_changes: _Subscriptions = ()
-        """Those of every step, too, in the order in which they came."""
+        self.of_steps: Subscriptions = ()
+        self._makers: tuple[tuple[ObserverMaker, AbstractEventLoop | None], ...] = ()
         # With the enum, since states of one name in two machines are equal.
-        self.of_states: dict[tuple[type, State], _Subscriptions] = {}
+        self._of_states: dict[tuple[type, State], Subscriptions] = {}
 
-    def add(self, observer: Observer, *, changes_only: bool) -> None:
-        subscription = observer, _running_loop()
-        self.of_changes += (subscription,)
-        if not changes_only:
-            self.of_steps += (subscription,)
+    def add(self, observer: Observer) -> None:
+        self.of_steps += ((observer, _running_loop()),)
+
+    def add_maker(self, make: ObserverMaker) -> None:
+        self._makers += ((make, _running_loop()),)
 
     def add_for(self, state: State, observer: Observer) -> None:
         key = type(state), state
-        self.of_states[key] = (*self.of_states.get(key, ()), (observer, _running_loop()))
+        self._of_states[key] = (*self._of_states.get(key, ()), (observer, _running_loop()))
 
-    def remove(self, observer: Observer) -> None:
+    def remove(self, observer: Observer | ObserverMaker) -> None:
         self.of_steps = tuple(each for each in self.of_steps if each[0] != observer)
-        self.of_changes = tuple(each for each in self.of_changes if each[0] != observer)
-        for key, subscriptions in list(self.of_states.items()):
-            self.of_states[key] = tuple(each for each in subscriptions if each[0] != observer)
+        self._makers = tuple(each for each in self._makers if each[0] != observer)
+        for key, subscriptions in list(self._of_states.items()):
+            self._of_states[key] = tuple(each for each in subscriptions if each[0] != observer)
 
-    def of_entering(self, state: State) -> _Subscriptions:
-        return self.of_changes + self.of_states.get((type(state), state), ())
+    def of_arc(self, event: type[Event[Any]], source: State, target: State) -> Subscriptions:
+        """Return all who hear of a change of state, or of an invalid event if there is none."""
+        made: Subscriptions = ()
+        for make, loop in self._makers:
+            made += ((make(event, source, target), loop),)
+        of_entering = () if target is source else self._of_states.get((type(target), target), ())
+        return made + self.of_steps + of_entering
 
-    def notify(self, subscriptions: _Subscriptions, entity: Entity, step: Step) -> None:
+    def notify(self, subscriptions: Subscriptions, entity: Entity, step: Step) -> None:
         for observer, loop in subscriptions:
             try:
                 if (result := observer(entity, step)) is not None:

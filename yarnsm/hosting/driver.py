@@ -185,7 +185,7 @@ class Driver:
                 try:
                     if effects:
                         effect = effects.popleft()
-                        handlers.get(type(effect), self.reply)(effect)
+                        (handlers.get(type(effect)) or self.reply)(effect)
                     else:
                         self.send(answers.popleft())
                 except UnknownEntityError:

@@ -5,18 +5,18 @@ from __future__ import annotations
 import logging
 import re
 from collections.abc import Callable
-from functools import cache
 from typing import Any
 from urllib.parse import quote
 
 from yarnsm._version import __version__
 from yarnsm.engine import Engine
+from yarnsm.engine.observers import Observer
 from yarnsm.hosting.quick_log import QuickLog
 from yarnsm.lifecycles import CHARTS
 from yarnsm.lifecycles.app import App
 from yarnsm.lifecycles.attempt import Attempt
 from yarnsm.lifecycles.context import View
-from yarnsm.machine import Step
+from yarnsm.machine import Entity, Event, State, Step
 from yarnsm.records.resources import MEMORY, VCORES
 
 HADOOP_VERSION = "3.5.0"
@@ -77,25 +77,23 @@ def log_steps(engine: Engine) -> Callable[[], None]:
     """Log each change of state and each invalid event. Return what flushes the lines."""
     lines = QuickLog()
 
-    def log_step(entity: Any, step: Step) -> None:
-        _, id, event, source, target, _, _ = step
-        logger, name_of, parts = _transition(entity.machine, source, target, event.name)
-        if target is source:
-            _log_invalid(entity.machine, name_of(id), source, event.name)
-        elif logger.isEnabledFor(_INFO):
-            lines.info(logger, name_of(id).join(parts))
+    def observer_of(event: type[Event[Any]], source: State, target: State) -> Observer:
+        machine = event.machine
+        logger, name_of = _loggers[machine], _node_name if machine == "node" else str
+        line = _MACHINES[machine][1].format("\0", source, target, event.name)
+        before, _, after = line.partition("\0")
 
-    engine.on_step(log_step, changes_only=True)
+        def log_change(entity: Entity, step: Step) -> None:
+            if logger.isEnabledFor(_INFO):
+                lines.info(logger, f"{before}{name_of(entity.id)}{after}")
+
+        def log_invalid(entity: Entity, step: Step) -> None:
+            _log_invalid(machine, name_of(entity.id), source, event.name)
+
+        return log_invalid if target is source else log_change
+
+    engine.on_arc(observer_of)
     return lines.flush
-
-
-@cache
-def _transition(
-    machine: str, *states_and_event: str
-) -> tuple[logging.Logger, Callable[[Any], str], list[str]]:
-    """Return a transition's logger, what writes the id, and the line's parts around the id."""
-    parts = [part.format("", *states_and_event) for part in _MACHINES[machine][1].split("{0}")]
-    return _loggers[machine], _node_name if machine == "node" else str, parts
 
 
 def _node_name(id: object) -> str:

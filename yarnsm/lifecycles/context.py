@@ -7,10 +7,11 @@ from collections.abc import Hashable, Mapping
 from types import MappingProxyType
 from typing import TYPE_CHECKING, Any, Protocol, TypeVar
 
-from attrs import define
+from attrs import define, field, setters
 
 from yarnsm.lifecycles.inputs import UnknownEntityError
 from yarnsm.records import Resource
+from yarnsm.records.resources import NOTHING, RunningSum
 
 if TYPE_CHECKING:
     from yarnsm.lifecycles.app import App
@@ -28,13 +29,21 @@ if TYPE_CHECKING:
 E = TypeVar("E")
 
 
-@define
+@define(on_setattr=setters.NO_OP)
 class Totals:
     """Sums over the nodes that can be scheduled on."""
 
     nodes: int = 0
     capacity: Resource = Resource()
-    used: Resource = Resource()
+    _used: RunningSum = field(default=NOTHING, converter=RunningSum)  # type: ignore[assignment]
+
+    @property
+    def used(self) -> Resource:
+        return self._used.total()
+
+    @used.setter
+    def used(self, used: Resource) -> None:
+        self._used = RunningSum(used)
 
 
 class View(Protocol):

@@ -7,7 +7,7 @@ replaced by `Trigger`, which builds no EventData and runs none of the library's 
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import transitions
 
@@ -20,6 +20,7 @@ if TYPE_CHECKING:
 
 Fire = Callable[[Entity, Event[Any], Any], Row[Any, Any] | None]
 StockMachine = transitions.Machine
+F = TypeVar("F", bound=Callable[..., Any])
 
 
 class _RowTransition(transitions.Transition):
@@ -31,19 +32,34 @@ class _RowTransition(transitions.Transition):
 class _Trigger(transitions.Event):
     transitions: Any
 
-    def fire(self, entity: Entity, event: Event[Any], context: Any) -> Row[Any, Any] | None:
-        """Take the first row whose guard passes and return it; None if the state has no row."""
-        for transition in self.transitions.get(entity.state, ()):
-            row: Row[Any, Any] = transition.row
-            if row.guard is None or row.guard(entity, event, context):
-                if row.then is not None:
-                    entity.bound_for = row.then
-                if row.action is not None:
-                    row.action(entity, event, context)  # sees the old state, as in Hadoop
-                if row.target is not None:
-                    entity.state = row.target
-                return row
-        return None
+    def compile(self) -> Fire:
+        """Return what takes the first row whose guard passes, or gives None if there is no row."""
+        rows = {state: [each.row for each in found] for state, found in self.transitions.items()}
+        only_rows = {state: first for state, (first, *_) in rows.items() if first.guard is None}
+
+        def fire(entity: Entity, event: Event[Any], context: Any) -> Row[Any, Any] | None:
+            row: Row[Any, Any] | None = only_rows.get(entity.state)
+            if row is None:
+                for row in rows.get(entity.state, ()):
+                    if (guard := row.guard) is None or guard(entity, event, context):
+                        break
+                else:
+                    return None
+            if row.then is not None:
+                entity.bound_for = row.then
+            if (action := row.action) is not None:
+                action(entity, event, context)  # sees the old state, as in Hadoop
+            if row.target is not None:
+                entity.state = row.target
+            return row
+
+        return with_own_code(fire)
+
+
+def with_own_code(function: F) -> F:
+    """Give a closure its own copy of its code, which Python then tunes to the classes it meets."""
+    function.__code__ = function.__code__.replace()
+    return function
 
 
 class _SharedMachine(transitions.Machine):
@@ -57,7 +73,7 @@ def compile_chart(chart: Chart[Any, Any]) -> dict[type[Event[Any]], Fire]:
     for state, event, row in _live_rows(chart):
         machine.add_transition(event.name, state, row.target, row=row)
     nowhere = _Trigger("", machine)
-    return {event: machine.events.get(event.name, nowhere).fire for event in chart.events}
+    return {event: machine.events.get(event.name, nowhere).compile() for event in chart.events}
 
 
 def stock_machine(chart: Chart[Any, Any], model: object, **options: Any) -> StockMachine:

@@ -52,8 +52,9 @@ class Entity:
     """The requests that its host has not answered yet."""
     retired: bool = field(init=False, default=False)
     """Kept only to be read: other entities' events pass it by, and its id may be used again."""
-    _history: list[Step] | tuple[Any, ...] = field(init=False, default=())
-    """Until it is read or is full, one flat tuple: far less to store, and for the collector."""
+    _packed: list[Any] | None = field(init=False, factory=list)
+    """Its history until that is read or is full, flat: less to store, and for the collector."""
+    _history: list[Step] | None = field(init=False, default=None)
     _time_before_history: Counter[State] | None = field(init=False, default=None)
     _data: dict[str, Any] | None = field(init=False, default=None)
 
@@ -67,15 +68,15 @@ class Entity:
     @property
     def history(self) -> list[Step]:
         """The latest changes of state and invalid events, oldest first."""
-        if isinstance(packed := self._history, list):
-            return packed
-        starts = range(0, len(packed), _PACKED)
-        self._history = [_unpack(self.id, *packed[at : at + _PACKED]) for at in starts]
+        if self._history is None:
+            packed, self._packed = self._packed or [], None
+            starts = range(0, len(packed), _PACKED)
+            self._history = [_unpack(self.id, *packed[at : at + _PACKED]) for at in starts]
         return self._history
 
     @history.setter
     def history(self, steps: list[Step]) -> None:
-        self._history = steps
+        self._history, self._packed = steps, None
 
     def time_in_states(self, now: int) -> dict[State, int]:
         """Return the milliseconds in each state since creation, dropped history included."""
@@ -87,18 +88,22 @@ class Entity:
 
     def remember(self, step: Step, limit: int) -> None:
         """Add a step to the history, which keeps the last `limit`."""
-        time, _, event, source, target, _, since = step
-        if target is not source:
-            self.entered_at = time
-            if type(packed := self._history) is tuple and len(packed) < _PACKED * limit:
-                kept = type(event) if event._has_only_id else event
-                self._history = packed + (time, kept, source, target, since)  # noqa: RUF005
-                return
+        if step.target is not step.source:
+            self.entered_at = step.time
         history = self.history
         history.append(step)
         if len(history) > limit and (oldest := history.pop(0)).target is not oldest.source:
             self._time_before_history = spent = self._time_before_history or Counter()
             _add_stay(spent, oldest)
+
+    def _remember_change(self, time: int, event: Any, source: State, limit: int) -> None:
+        """Like `remember`, for a change just made. Its event's class may stand for the event."""
+        step = time, event, source, self.state, self.entered_at
+        if (packed := self._packed) is not None and len(packed) < _PACKED * limit:
+            packed += step
+            self.entered_at = time
+        else:
+            self.remember(_unpack(self.id, *step), limit)
 
     def __repr__(self) -> str:
         return f"<{self.machine} {self.id} {self.state}>"

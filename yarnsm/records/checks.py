@@ -140,11 +140,13 @@ def check_record(record):
         require_writable(record)
 """
 _FIELD_CHECK = """
-    if (value := record.{name}) is not default_of_{name} and not ({is_usual}):
-        try:
-            check_of_{name}(value)
-        except RecordError as error:
-            raise error.within("{name}") from None
+    if record.{name} is not {default}:
+        value = record.{name}
+        if not ({is_usual}):
+            try:
+                check_of_{name}(value)
+            except RecordError as error:
+                raise error.within("{name}") from None
 """
 
 
@@ -170,7 +172,8 @@ def _record_check(cls: type, but: str | None) -> _Check:
         names[f"default_of_{name}"], names[f"shape_of_{name}"] = field.default, shape
         names[f"check_of_{name}"] = partial(check_for_the_first_time, name, shape, rule)
         is_usual = _usual_test(shape, rule, f"shape_of_{name}") + " or value is None" * optional
-        fields += _FIELD_CHECK.format(name=name, is_usual=is_usual)
+        default = "None" if field.default is None else f"default_of_{name}"
+        fields += _FIELD_CHECK.format(name=name, default=default, is_usual=is_usual)
     is_record = issubclass(cls, Record) and cls.__module__.startswith("yarnsm.")
     source = _RECORD_CHECK.format(fields=fields, is_record=is_record)
     exec(compile(source, f"<check of {cls.__name__}>", "exec"), names)

@@ -59,6 +59,11 @@ class Id(Record, WrittenAsText):
             return NotImplemented
         return self is other or self._key(self) == self._key(other)
 
+    def __ne__(self, other: object) -> bool:
+        if type(other) is not type(self):
+            return NotImplemented
+        return self is not other and self._key(self) != self._key(other)
+
     def __lt__(self, other: Self) -> bool:
         return self._key(self) < self._key(other) if type(other) is type(self) else NotImplemented
 

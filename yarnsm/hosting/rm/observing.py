@@ -5,12 +5,14 @@ from __future__ import annotations
 from collections import Counter, defaultdict
 from collections.abc import Collection, Mapping
 from concurrent.futures import Future
+from typing import Any
 
 from attrs import define, frozen
 
 from yarnsm.engine import Engine
+from yarnsm.engine.observers import Observer
 from yarnsm.lifecycles.inputs import YarnEntity
-from yarnsm.machine import State, Step
+from yarnsm.machine import Event, State, Step
 
 
 @frozen
@@ -40,7 +42,7 @@ class StepWatcher:
         self._waiting: dict[YarnEntity, dict[Future[State], Collection[str]]] = {}
         self.reached: list[tuple[Future[State], State]] = []
         """Waits that are over. They are told outside the lock, since that runs callbacks."""
-        engine.on_step(self._note, changes_only=True)
+        engine.on_arc(self._observer_of)
 
     def metrics(self) -> Metrics:
         engine = self._engine
@@ -73,15 +75,20 @@ class StepWatcher:
         self._waiting.clear()
         return futures
 
-    def _note(self, entity: YarnEntity, step: Step) -> None:
-        time, _, event, source, target, _, since = step
-        if event.name != "RECOVER" or target is source:  # an earlier process counted the rest
-            tally = self._tallies[entity.machine, source, target]
+    def _observer_of(self, event: type[Event[Any]], source: State, target: State) -> Observer:
+        is_counted = event.name != "RECOVER" or target is source  # or an earlier process did so
+        tally = self._tallies[event.machine, source, target] if is_counted else _Tally()
+        waiting = self._waiting
+
+        def note(entity: YarnEntity, step: Step) -> None:
             tally.steps += 1
+            time, _, _, _, _, _, since = step
             if time > since:
                 tally.milliseconds += time - since
-        if entity in self._waiting:
-            self._wake(entity)
+            if entity in waiting:
+                self._wake(entity)
+
+        return note
 
     def _wake(self, entity: YarnEntity) -> None:
         for future, states in list(self._waiting[entity].items()):

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from itertools import count
+from typing import Any
 
 from attrs import evolve
 
@@ -17,7 +18,6 @@ from yarnsm.hosting.timeline import UNSTAMPED, is_newer, stamp
 from yarnsm.lifecycles import CHARTS, app, container, node
 from yarnsm.lifecycles.effects import Timer
 from yarnsm.lifecycles.node import Node
-from yarnsm.lifecycles.node.entity import Orders
 from yarnsm.protocol import NodeAction
 from yarnsm.records import (
     AppCollectorData,
@@ -28,13 +28,11 @@ from yarnsm.records import (
     NodeId,
     NodeStatus,
 )
-from yarnsm.records.base import EMPTY
 from yarnsm.records.checks import check, checked
 
 # Looking a member up on its enum is slow, and these are read at every heartbeat.
-_RUNNING, _NORMAL = ContainerState.C_RUNNING, NodeAction.NORMAL
+_NORMAL = NodeAction.NORMAL
 _DECOMMISSIONING = node.State.DECOMMISSIONING
-_NO_ORDERS = Orders()
 _FIRST = p.NodeHeartbeatResponse(response_id=0)
 
 Request = p.RegisterNodeManagerRequest | p.NodeHeartbeatRequest
@@ -93,10 +91,9 @@ class TrackerService:
         if (node_id := status.node_id) is None:
             raise YarnError("the heartbeat's node_status has no node_id")
         _check_limits(request, status)
-        if status.containers_statuses:
-            self._check_statuses(node_id, status.containers_statuses)
         with core.calls.call():
             sender = self._active(node_id)
+            _check_statuses(sender, status.containers_statuses)
             if self._is_excluded(node_id):
                 reason = f"Disallowed NodeManager nodeId: {node_id} hostname: {node_id.host}"
                 return _order(NodeAction.SHUTDOWN, reason)
@@ -130,21 +127,6 @@ class TrackerService:
             if self._active(request.node_id):
                 self._core.send(node.Shutdown(request.node_id))
         return p.UnRegisterNodeManagerResponse()
-
-    def _check_statuses(self, node_id: NodeId, statuses: Sequence[ContainerStatus]) -> None:
-        # Only an id is read from a running container's status, and those are most of a heartbeat.
-        sender = self._core.engine.nodes.get(node_id)
-        if sender and sender._repeats(statuses):
-            return
-        seen, held = (sender.seen_running, sender.containers) if sender else ({}, {})
-        for each in statuses:
-            if type(each) is not ContainerStatus:
-                check(each, ContainerStatus)
-            elif each.state is not _RUNNING or each.container_id not in seen:
-                known = type(id := each.container_id) is ContainerId and held.get(id)
-                check(
-                    each, ContainerStatus, but="container_id" if known and known.id is id else None
-                )
 
     def _active(self, node_id: NodeId) -> Node | None:
         known = self._core.engine.nodes.get(node_id)
@@ -213,42 +195,53 @@ class TrackerService:
     def _answer(
         self, sender: Node, request: p.NodeHeartbeatRequest, response_id: int
     ) -> p.NodeHeartbeatResponse:
-        core, secrets, orders = self._core, self._core.secrets, sender.orders or _NO_ORDERS
-        labels, attributes = self._describe(sender, request)
-        if request.registering_collectors:
-            self._note_collectors(request.registering_collectors)
-        version = secrets.credentials_version()
+        core, version = self._core, self._core.secrets.credentials_version()
+        rare_fields = self._rare_fields(sender, request, version)
+        orders, removals = sender._pending_orders()
         response = p.NodeHeartbeatResponse(
             _NORMAL,
             response_id,
             next_heart_beat_interval=core.settings.heartbeat_interval,
-            containers_to_cleanup=sorted(ids) if (ids := orders.clean_up_containers) else (),
-            applications_to_cleanup=tuple(orders.clean_up_apps),
-            containers_to_be_removed_from_nm=tuple(orders.forget_containers),
-            containers_to_signal=tuple(orders.signals),
-            containers_to_update=self._with_tokens(orders.updates) if orders.updates else (),
-            containers_to_decrease=self._with_tokens(orders.decreases) if orders.decreases else (),
-            resource=sender.capability if orders.resize else None,
+            containers_to_be_removed_from_nm=tuple(removals),
             container_queuing_limit=self._queuing_limit,
-            app_collectors=self._collectors_for(sender) if self._has_collectors else (),
-            container_token_master_key=_if_newer(
-                secrets.next_container_key() or secrets.container_key(),
-                request.last_known_container_token_master_key,
-            ),
-            nm_token_master_key=_if_newer(
-                secrets.next_node_key() or secrets.node_key(),
-                request.last_known_nm_token_master_key,
-            ),
             token_sequence_no=version,
-            system_credentials_for_apps=(
-                EMPTY if request.token_sequence_no == version else secrets.credentials(sender.id)
-            ),
-            are_node_labels_accepted_by_rm=labels,
-            are_node_attributes_accepted_by_rm=attributes,
+            **rare_fields,
         )
-        if orders is not _NO_ORDERS:
+        if orders or removals:
             core.send(node.DeliverOrders(sender.id))
         return response
+
+    def _rare_fields(
+        self, sender: Node, request: p.NodeHeartbeatRequest, version: int
+    ) -> dict[str, Any]:
+        """Return those fields of the response that most heartbeats leave unset."""
+        secrets = self._core.secrets
+        fields: dict[str, Any] = {}
+        if request.node_labels is not None or request.node_attributes is not None:
+            labels, attributes = self._describe(sender, request)
+            fields["are_node_labels_accepted_by_rm"] = labels
+            fields["are_node_attributes_accepted_by_rm"] = attributes
+        if request.registering_collectors:
+            self._note_collectors(request.registering_collectors)
+        if self._has_collectors:
+            fields["app_collectors"] = self._collectors_for(sender)
+        if orders := sender._orders:  # read after its labels, whose change may lead to orders
+            fields.update(
+                containers_to_cleanup=sorted(orders.clean_up_containers),
+                applications_to_cleanup=orders.clean_up_apps,
+                containers_to_signal=orders.signals,
+                containers_to_update=self._with_tokens(orders.updates),
+                containers_to_decrease=self._with_tokens(orders.decreases),
+                resource=sender.capability if orders.resize else None,
+            )
+        if key := secrets.next_container_key() or secrets.container_key():
+            known = request.last_known_container_token_master_key
+            fields["container_token_master_key"] = _if_new(key, known)
+        if key := secrets.next_node_key() or secrets.node_key():
+            fields["nm_token_master_key"] = _if_new(key, request.last_known_nm_token_master_key)
+        if request.token_sequence_no != version:
+            fields["system_credentials_for_apps"] = secrets.credentials(sender.id)
+        return fields
 
     def _with_tokens(self, containers: Mapping[ContainerId, Container]) -> Sequence[Container]:
         return [self._core.with_token(each) for each in containers.values()]
@@ -267,6 +260,15 @@ class TrackerService:
     def _collectors_for(self, sender: Node) -> Sequence[AppCollectorData]:
         owners = map(self._core.engine.apps.get, sender.running_apps)
         return [owner.collector_data for owner in owners if owner and owner.collector_data]
+
+
+def _check_statuses(sender: Node | None, statuses: Sequence[ContainerStatus]) -> None:
+    # Only an id is read from a running container's status, and those are most of a heartbeat.
+    held = sender.containers if sender else {}
+    for each in sender._news_in(statuses) if sender else statuses:
+        id = each.container_id if type(each) is ContainerStatus else None
+        known = held.get(id) if type(id) is ContainerId else None
+        check(each, ContainerStatus, but="container_id" if known and known.id is id else None)
 
 
 def _check_limits(request: Request, status: NodeStatus) -> None:
@@ -294,5 +296,5 @@ def _is_idle(sender: Node, status: NodeStatus) -> bool:
     return not sender.running_apps and all(ended)
 
 
-def _if_newer(key: p.MasterKey | None, known: p.MasterKey | None) -> p.MasterKey | None:
-    return None if key is None or (known is not None and known.key_id == key.key_id) else key
+def _if_new(key: p.MasterKey, known: p.MasterKey | None) -> p.MasterKey | None:
+    return None if known is not None and known.key_id == key.key_id else key

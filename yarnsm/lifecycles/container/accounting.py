@@ -5,23 +5,23 @@ from __future__ import annotations
 from yarnsm.lifecycles import effects
 from yarnsm.lifecycles.container.entity import RMContainer
 from yarnsm.lifecycles.context import Context
-from yarnsm.records import ExitStatus
+from yarnsm.records import ExecutionType, ExitStatus
 
-_PREEMPTED = ExitStatus.PREEMPTED.value
+_PREEMPTED, _OPPORTUNISTIC = ExitStatus.PREEMPTED.value, ExecutionType.OPPORTUNISTIC
 
 
 def hold(container: RMContainer, ctx: Context) -> None:
     container.holds_resources = True
-    if container.guaranteed:
-        container.node.used += container.allocation.resource
-        ctx.totals.used += container.allocation.resource
+    if (granted := container.allocation).execution_type != _OPPORTUNISTIC:
+        container.node._used.add(granted.resource, 1)
+        ctx.totals._used.add(granted.resource, 1)
 
 
 def free(container: RMContainer, ctx: Context) -> None:
     container.holds_resources = False
-    if container.guaranteed:
-        container.node.used -= container.allocation.resource
-        ctx.totals.used -= container.allocation.resource
+    if (granted := container.allocation).execution_type != _OPPORTUNISTIC:
+        container.node._used.add(granted.resource, -1)
+        ctx.totals._used.add(granted.resource, -1)
 
 
 def charge(container: RMContainer, exit_status: int | None) -> None:
@@ -30,8 +30,8 @@ def charge(container: RMContainer, exit_status: int | None) -> None:
     if attempt is None:
         return
     spent, total = container.resource_seconds(container.finish_time), attempt.spent_resource_seconds
-    for name, seconds in spent.items():
-        total[name] += seconds
+    for name in spent:
+        total[name] += spent[name]
     if exit_status == _PREEMPTED:
         attempt.preempted_resource_seconds.update(spent)
         attempt.preempted_resources += container.allocation.resource
@@ -52,7 +52,7 @@ def close(container: RMContainer, ctx: Context) -> None:
         free(container, ctx)
         if container.has_process and container.guaranteed:
             container.node.dying[container.id] = container
-            container.node.used += container.allocation.resource
+            container.node._used.add(container.allocation.resource, 1)
         ctx.emit(effects.FreeContainer(container.id, container.allocation))
     unlist(container)
     container.app.ended_containers[container.id] = None

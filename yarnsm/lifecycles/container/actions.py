@@ -17,6 +17,8 @@ from yarnsm.records import ContainerState, ContainerStatus, ContainerUpdateType,
 
 Withdrawal = events.Kill | events.Released | events.Expire
 
+# Looking a member up on its enum is slow.
+_ALLOCATION, _COMPLETE = Timer.ALLOCATION, ContainerState.C_COMPLETE
 _DETAILS = attrgetter(*ContainerStatus.__match_args__[2:])
 """A status's fields after its id and its state."""
 
@@ -34,7 +36,7 @@ def allocate(container: RMContainer, event: events.Start, ctx: Context) -> None:
 def acquire(container: RMContainer, event: events.Acquired, ctx: Context) -> None:
     container.app.newly_allocated.pop(container.id, None)
     expiry, expire = ctx.settings.allocation_expiry, events.Expire(container.id)
-    ctx.emit(effects.StartTimer(container.id, Timer.ALLOCATION, expiry, expire))
+    ctx.emit(effects.StartTimer(container.id, _ALLOCATION, expiry, expire))
     ctx.send(to_app.AppRunningOnNode(container.app.id, container.node.id, only_acquired=True))
 
 
@@ -47,7 +49,7 @@ def acquire_unscheduled(container: RMContainer, event: events.Acquired, ctx: Con
 
 def note_launch(container: RMContainer, event: events.Launched, ctx: Context) -> None:
     container.has_process = container.id in container.node.seen_running
-    ctx.emit(effects.StopTimer(container.id, Timer.ALLOCATION))
+    ctx.emit(effects.StopTimer(container.id, _ALLOCATION))
 
 
 def acquire_update(
@@ -127,9 +129,7 @@ def _restore(container: RMContainer, event: events.Recover) -> None:
 
 def _as_complete(status: ContainerStatus, container: RMContainer) -> ContainerStatus:
     rest = _DETAILS(status)
-    return ContainerStatus(
-        container.id, ContainerState.C_COMPLETE, *rest, unknown_fields=status.unknown_fields
-    )
+    return ContainerStatus(container.id, _COMPLETE, *rest, unknown_fields=status.unknown_fields)
 
 
 def _status_of(event: Withdrawal) -> ContainerStatus:
@@ -140,7 +140,7 @@ def _status_of(event: Withdrawal) -> ContainerStatus:
             exit_status, text = ExitStatus.ABORTED.value, "Container released by application"
         case events.Expire():
             exit_status, text = ExitStatus.ABORTED.value, "Container expired since it was unused"
-    return ContainerStatus(event.id, ContainerState.C_COMPLETE, None, exit_status, text)
+    return ContainerStatus(event.id, _COMPLETE, None, exit_status, text)
 
 
 def _finish(
@@ -148,7 +148,7 @@ def _finish(
 ) -> None:
     container.finish_time, container.finished_status = ctx.now, status
     if not container.running:
-        ctx.emit(effects.StopTimer(container.id, Timer.ALLOCATION))
+        ctx.emit(effects.StopTimer(container.id, _ALLOCATION))
     if container.allocation.version:
         ctx.emit(effects.StopTimer(container.id, Timer.INCREASE))
     accounting.charge(container, status.exit_status)

@@ -69,7 +69,7 @@ class RMContainer(YarnEntity):
 
     def resource_seconds(self, until: int) -> Mapping[str, int]:
         """Return its resource-seconds since creation, not launch, rounded down as in Hadoop."""
-        held = max(until - self.creation_time, 0)
+        held = until - self.creation_time if until > self.creation_time else 0
         spent = self.allocation.resource.amounts()
         for name in spent:
             spent[name] = spent[name] * held // 1000

@@ -127,7 +127,7 @@ def resize(node: Node, event: events.ResourceUpdate, ctx: Context) -> None:
 def order_app_cleanup(node: Node, event: events.CleanupApp, ctx: Context) -> None:
     node.next_orders().clean_up_apps[event.app_id] = None
     node.running_apps.pop(event.app_id, None)
-    node._unchanged_statuses = ()
+    node._screened = None
 
 
 def order_cleanup(node: Node, event: events.CleanupContainer, ctx: Context) -> None:
@@ -135,7 +135,9 @@ def order_cleanup(node: Node, event: events.CleanupContainer, ctx: Context) -> N
 
 
 def order_removal(node: Node, event: events.FinishedContainersPulledByAm, ctx: Context) -> None:
-    node._order_removal(event.container_ids)
+    _, removals = node._pending_orders()
+    for container_id in event.container_ids:
+        removals[container_id] = None
 
 
 def order_signal(node: Node, event: events.SignalContainer, ctx: Context) -> None:

@@ -2,17 +2,18 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from operator import is_
 from typing import TYPE_CHECKING, NamedTuple
 
-from attrs import define, field
+from attrs import define, field, setters
 
 from yarnsm.lifecycles.inputs import YarnEntity
 from yarnsm.records import (
     ApplicationId,
     Container,
     ContainerId,
+    ContainerState,
     ContainerStatus,
     NodeAttribute,
     NodeId,
@@ -22,12 +23,16 @@ from yarnsm.records import (
     SignalContainerRequest,
 )
 from yarnsm.records import NodeState as State
+from yarnsm.records.resources import NOTHING, RunningSum
 
 if TYPE_CHECKING:
     from yarnsm.lifecycles.container import RMContainer
     from yarnsm.lifecycles.effects import StartTimer
 
 __all__ = ["ContainerChanges", "Node", "Orders", "State"]
+
+_Screening = tuple[Sequence[ContainerStatus], Sequence[ContainerStatus]]
+_RUNNING = ContainerState.C_RUNNING  # looking a member up on its enum is slow
 
 
 @define
@@ -50,7 +55,7 @@ class ContainerChanges(NamedTuple):
     completed: list[tuple[ContainerId, ContainerStatus]]
 
 
-@define(eq=False, repr=False, kw_only=True)
+@define(eq=False, repr=False, kw_only=True, on_setattr=setters.NO_OP)
 class Node(YarnEntity):
     """A node, as the ResourceManager knows it (Hadoop's RMNode)."""
 
@@ -66,8 +71,7 @@ class Node(YarnEntity):
     labels: tuple[str, ...] = ()
     attributes: tuple[NodeAttribute, ...] = ()
     schedulable: bool = False
-    used: Resource = Resource()
-    """By guaranteed containers, the dying ones included."""
+    _used: RunningSum = field(default=NOTHING, converter=RunningSum)  # type: ignore[assignment]
     containers: dict[ContainerId, RMContainer] = field(factory=dict)
     """Those that have not ended, reserved ones included."""
     dying: dict[ContainerId, RMContainer] = field(factory=dict)
@@ -89,8 +93,8 @@ class Node(YarnEntity):
     seen_completed: dict[ContainerId, None] = field(factory=dict)
     backlog: tuple[ContainerChanges, ...] = ()
     """What it said on registering again, which waits for its next heartbeat."""
-    _unchanged_statuses: Sequence[ContainerStatus] = field(init=False, default=())
-    """Its last statuses, if they changed nothing and would change nothing again."""
+    _screened: _Screening | None = field(init=False, default=None)
+    """Its last statuses and the news in them, until `seen_running` or `running_apps` changes."""
     _liveness_timer: StartTimer | None = field(init=False, default=None)
     """The effect that each heartbeat repeats."""
     _orders: Orders | None = None
@@ -124,18 +128,40 @@ class Node(YarnEntity):
         return self.schedulable and self.public_state == "RUNNING"
 
     @property
-    def available(self) -> Resource:
-        return self.capability - self.used
+    def used(self) -> Resource:
+        """By guaranteed containers, the dying ones included."""
+        return self._used.total()
 
-    def _repeats(self, statuses: Sequence[ContainerStatus]) -> bool:
-        """Return whether these are the very objects that changed nothing the last time."""
-        old = self._unchanged_statuses
-        return 0 < len(old) == len(statuses) and (old is statuses or all(map(is_, old, statuses)))
+    @used.setter
+    def used(self, used: Resource) -> None:
+        self._used = RunningSum(used)
+
+    @property
+    def available(self) -> Resource:
+        return self._used.left_of(self.capability)
+
+    def _news_in(self, statuses: Sequence[ContainerStatus]) -> Sequence[ContainerStatus]:
+        """Return the statuses that do more than repeat that a container runs."""
+        if self._screened is not None:
+            old, news = self._screened
+            if old is statuses or (len(old) == len(statuses) and all(map(is_, old, statuses))):
+                return news
+        seen, apps = self.seen_running, self.running_apps
+        news = [
+            status
+            for status in statuses
+            if type(status) is not ContainerStatus  # a host has yet to check it
+            or status.state is not _RUNNING
+            or status.container_id not in seen
+            or status.container_id.attempt_id.application_id not in apps
+        ]
+        self._screened = statuses, news
+        return news
 
     def bury(self, container_id: ContainerId) -> None:
         """Free the resources of a `dying` container, now that it has gone from the node."""
         if dead := self.dying.pop(container_id, None):
-            self.used -= dead.allocation.resource
+            self._used.add(dead.allocation.resource, -1)
 
     def forget_app(self, app_id: ApplicationId) -> None:
         """Drop an application's completions that its master never acknowledged."""
@@ -148,7 +174,6 @@ class Node(YarnEntity):
             self._orders, self._removals = Orders({}, {}, self._removals, [], {}, {}), {}
         return self._orders
 
-    def _order_removal(self, container_ids: Iterable[ContainerId]) -> None:
-        removals = self._orders.forget_containers if self._orders else self._removals
-        for container_id in container_ids:
-            removals[container_id] = None
+    def _pending_orders(self) -> tuple[Orders | None, dict[ContainerId, None]]:
+        """Return its orders if any have been made, and the containers that it is to forget."""
+        return self._orders, self._orders.forget_containers if self._orders else self._removals

@@ -21,18 +21,13 @@ from yarnsm.records import (
     Resource,
 )
 
-# Looking a member up on its enum is slow, and these are read for each container in each heartbeat.
-_NEW, _RUNNING, _COMPLETE = (
-    ContainerState.C_NEW,
-    ContainerState.C_RUNNING,
-    ContainerState.C_COMPLETE,
-)
+_NEW, _COMPLETE = ContainerState.C_NEW, ContainerState.C_COMPLETE  # an enum's lookup is slow
 _NO_CHANGES = ContainerChanges([], [])
 
 
 def note_running_app(node: Node, app_id: ApplicationId, ctx: Context) -> None:
     if app_id in ctx.apps:
-        node.running_apps[app_id] = None
+        node.running_apps[app_id] = node._screened = None
         ctx.send(to_app.AppRunningOnNode(app_id, node.id))
     else:
         node.next_orders().clean_up_apps[app_id] = None
@@ -40,17 +35,10 @@ def note_running_app(node: Node, app_id: ApplicationId, ctx: Context) -> None:
 
 def new_changes(node: Node, statuses: Sequence[ContainerStatus], ctx: Context) -> ContainerChanges:
     """Return the launches and completions that the node has not reported before."""
-    if node._repeats(statuses):
+    seen, apps, news = node.seen_running, node.running_apps, node._news_in(statuses)
+    if not news and len(statuses) >= len(seen):
         return _NO_CHANGES
-    seen, apps = node.seen_running, node.running_apps
-    news = [
-        status
-        for status in statuses
-        if status.state is not _RUNNING
-        or (id := status.container_id) not in seen
-        or id.attempt_id.application_id not in apps
-    ]
-    node._unchanged_statuses = () if news else statuses
+    node._screened = None
     launched, completed, running = [], [], len(statuses) - len(news)
     for status in news:
         container_id = status.container_id
@@ -72,13 +60,14 @@ def new_changes(node: Node, statuses: Sequence[ContainerStatus], ctx: Context) -
 
 
 def forward_changes(node: Node, news: ContainerChanges, ctx: Context) -> None:
-    for container_id in news.launched:
+    launched, completed = news
+    for container_id in launched:
         if container_id in node.containers:
             ctx.send(to_container.Launched(container_id))
         else:
             ctx.send(events.CleanupContainer(node.id, container_id))
-    if news.completed:
-        _note_completions(node, news.completed, ctx)
+    if completed:
+        _note_completions(node, completed, ctx)
 
 
 def note_increases(node: Node, increased: Iterable[Container], ctx: Context) -> None:
@@ -97,7 +86,7 @@ def recover_containers(node: Node, reports: Iterable[NMContainerStatus], ctx: Co
         container_id = report.container_id
         running = report.container_state != ContainerState.C_COMPLETE
         if running:
-            node.seen_running[container_id] = None
+            node.seen_running[container_id] = node._screened = None
         if _is_wanted(container_id, ctx):
             ctx.send(container_updates.Create(_allocation_of(report, node)))
             ctx.send(to_container.Recover(container_id, report))

@@ -63,8 +63,8 @@ class DeliverOrders(_RMNodeUpdate):
     """Clear `orders`, which have gone out in the response to a heartbeat."""
 
     def apply(self, node: Node, ctx: Context) -> None:
-        orders = node.orders
-        for container_id in orders.forget_containers if orders else ():
+        _, removals = node._pending_orders()
+        for container_id in removals:
             node.seen_completed.pop(container_id, None)
         node.orders = None
 
