@@ -11,7 +11,7 @@ from collections.abc import Iterator
 from contextlib import chdir, contextmanager
 from pathlib import Path
 
-from playwright.sync_api import Browser, sync_playwright
+from playwright.sync_api import Browser, FloatRect, sync_playwright
 
 import yarnsm
 from yarnsm.replay._options import Options
@@ -19,6 +19,7 @@ from yarnsm.replay._output import page
 from yarnsm.replay._run import read_logs
 
 TARGET = Path(__file__).parents[1] / "docs" / "images" / "page.png"
+WIDTH = 1280
 OFFLINE = [
     "--disable-gpu",
     "--disable-quic",
@@ -37,19 +38,20 @@ def chromium() -> Iterator[Browser]:
         browser.close()
 
 
-def page_of(*paths: str | Path) -> str:
-    with read_logs(paths, Options()) as logs:
-        return page.page_of(logs, logs.result())
+def take_picture(browser: Browser, target: Path) -> None:
+    """Picture the sample's page, down to the end of its table of applications."""
+    with chdir(Path(yarnsm.__file__).parent), read_logs(["sample"], Options()) as logs:
+        html = page.page_of(logs, logs.result())
+    tab = browser.new_page(viewport={"width": WIDTH, "height": 900})
+    tab.set_content(html)
+    bottom = tab.locator("#applications").evaluate("card => card.getBoundingClientRect().bottom")
+    area: FloatRect = {"x": 0, "y": 0, "width": WIDTH, "height": bottom + 12}
+    tab.screenshot(path=target, full_page=True, clip=area)
+    tab.close()
 
 
 if __name__ == "__main__":
     if shutil.which("chromium") is None:
         sys.exit("chromium is not on the PATH")
-    with chdir(Path(yarnsm.__file__).parent):
-        html = page_of("sample")
     with chromium() as browser:
-        tab = browser.new_page(viewport={"width": 1280, "height": 900})
-        tab.set_content(html)
-        bottom = tab.locator(".path").evaluate("path => path.getBoundingClientRect().bottom")
-        area = {"x": 0, "y": 0, "width": 1280, "height": bottom}
-        tab.screenshot(path=TARGET, full_page=True, clip=area)
+        take_picture(browser, TARGET)
