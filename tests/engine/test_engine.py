@@ -182,6 +182,16 @@ def test_an_arcs_observer_is_made_for_its_event_and_states_until_it_is_unsubscri
     assert seen == [(arc, arc) for arc in arcs]
 
 
+def test_a_maker_of_observers_that_raises_does_not_cut_the_step_short():
+    engine = Engine()
+    engine.on_arc(lambda *arc: 1 / 0)
+    engine.send(CREATE, 0)
+    with pytest.raises(ZeroDivisionError):
+        engine.send(app.Start(APP), 5)
+    job = engine.apps[APP]
+    assert (job.public_state, job.entered_at, len(job.history)) == ("NEW_SAVING", 5, 1)
+
+
 def test_an_observer_hears_of_a_row_that_was_first_taken_before_it_came():
     engine, seen = Engine(), []
     for number in 1, 2, 3:

@@ -53,7 +53,10 @@ class Observers:
         """Return all who hear of a change of state, or of an invalid event if there is none."""
         made: Subscriptions = ()
         for make, loop in self._makers:
-            made += ((make(event, source, target), loop),)
+            try:
+                made += ((make(event, source, target), loop),)
+            except Exception as error:  # the step is half taken, and must be finished
+                self._errors.append(error)
         of_entering = () if target is source else self._of_states.get((type(target), target), ())
         return made + self.of_steps + of_entering
 
