@@ -192,6 +192,30 @@ def test_a_maker_of_observers_that_raises_does_not_cut_the_step_short():
     assert (job.public_state, job.entered_at, len(job.history)) == ("NEW_SAVING", 5, 1)
 
 
+def test_an_entitys_own_remember_is_given_every_change_as_it_was_sent(monkeypatch):
+    given = []
+    monkeypatch.setattr(app.App, "remember", lambda self, step, limit: given.append(step.event))
+    engine, start = Engine(), app.Start(APP)
+    engine.send(CREATE, 0)
+    engine.send(start, 0)
+    assert [event is start for event in given] == [True]
+
+
+def test_an_observer_hears_of_the_step_whose_action_subscribed_it():
+    heard = []
+
+    def subscribe(job, event, ctx):
+        if ctx.now:
+            engine.on_step(lambda entity, step: heard.append(step.time))
+
+    chart = app.CHART.derive(rows={app.State.NEW: [on(app.AppUpdateSaved, do=subscribe)]})
+    engine = Engine(charts=[chart])
+    engine.send(CREATE, 0)
+    for now in 0, 1:
+        engine.send(app.AppUpdateSaved(APP), now)
+    assert heard == [1]
+
+
 def test_an_observer_hears_of_a_row_that_was_first_taken_before_it_came():
     engine, seen = Engine(), []
     for number in 1, 2, 3:

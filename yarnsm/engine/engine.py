@@ -66,7 +66,6 @@ class Engine:
             handlers = EventHandlers(chart, extensions, ctx, self._observers, history, strict)
             self._event_handlers.update(dict.fromkeys(chart.events, handlers))
         self._handlers: dict[type, Handler] = {}
-        """Those that are built, until the observers change."""
         self.entities = MappingProxyType({k: MappingProxyType(v) for k, v in ctx.entities.items()})
         """For each machine's name, its entities by id."""
         self.totals = ctx.totals
@@ -112,11 +111,12 @@ class Engine:
             self._deferred.append((input, now))
             self.outcome = None
             return []
-        self._busy, ctx = True, self._ctx
+        ctx = self._ctx
+        self._busy = True
         try:
             outcome = self._take(input, now)
-            if settle and (ctx.queue or self._deferred):
-                self._settle()
+            if (ctx.queue or self._deferred) and settle:
+                self._settle(False)
             self.outcome = outcome
         finally:
             self._busy = False
@@ -151,28 +151,33 @@ class Engine:
         An async observer runs as a task, on the loop on which it subscribed if there was one.
         """
         self._observers.add(observer)
-        self._handlers.clear()
+        self._drop_handlers()
         return observer
 
     def on_arc(self, make: ObserverMaker) -> None:
         """Observe only changes of state and invalid events, with an observer made for each arc.
 
         `make(event_class, source, target)` returns it, and may be asked more than once. The two
-        states are the same for an invalid event. This costs less than `on_step`.
+        states are the same for an invalid event. These observers are called before any others.
         """
         self._observers.add_maker(make)
-        self._handlers.clear()
+        self._drop_handlers()
 
     def on_enter(self, state: State, observer: Observer) -> None:
         """Call `observer(entity, step)` whenever an entity enters this state."""
         if not any(state is known for chart in self.charts.values() for known in chart.states):
             raise ChartError(f"{type(state).__name__} {state} is a state of none of the charts")
         self._observers.add_for(state, observer)
-        self._handlers.clear()
+        self._drop_handlers()
 
     def unsubscribe(self, observer: Observer | ObserverMaker) -> None:
         """Stop calling what was given to `on_step`, `on_arc` or `on_enter`."""
         self._observers.remove(observer)
+        self._drop_handlers()
+
+    def _drop_handlers(self) -> None:
+        """Have the handlers built again, since they know who observes each move."""
+        self._observers.changes += 1
         self._handlers.clear()
 
     def _add_handler(self, input: Any) -> Handler:
@@ -202,7 +207,7 @@ class Engine:
             error.add_note(f"also raised: {other!r}")
         raise error
 
-    def _settle(self, once: bool = False) -> None:
+    def _settle(self, once: bool) -> None:
         queue = self._ctx.queue
         while queue or self._deferred:
             try:
@@ -222,7 +227,8 @@ class Engine:
         ctx = self._ctx
         if self._log is not None:
             self._unlogged = input, now, self._dequeued_since_input if ctx.queue else None
-        before, ctx.now = ctx.now, now
+        before = ctx.now
+        ctx.now = now
         try:
             outcome = (self._handlers.get(type(input)) or self._add_handler(input))(input, False)
         except RefusedError:
@@ -231,7 +237,7 @@ class Engine:
         except Exception as error:
             self._errors.append(error)
             outcome = Outcome.HANDLED
-        if self._unlogged:
+        if self._unlogged is not None:
             self._log_input()
         return outcome
 

@@ -48,14 +48,15 @@ class _Moves:
     _kind: type[Event[Any]]
     _observers: Observers
     only: dict[State, _Move] = field(init=False, factory=dict)
-    """For the states in which there is no guard to ask, and no timer or extension to follow."""
-    _all: dict[tuple[State, ArcKind, State], _Move] = field(init=False, factory=dict)
+    """For the states of YARN's own charts that have one row, and so no guard to ask."""
+    _all: dict[tuple[State, ArcKind, State, int], _Move] = field(init=False, factory=dict)
 
     def made_by(self, row: Row[Any, Any], source: State, target: State) -> _Move:
-        if move := self._all.get((source, row.kind, target)):
+        key = source, row.kind, target, self._observers.changes  # the action may have subscribed
+        if move := self._all.get(key):
             return move
         chart, kind, observers = self._chart, self._kind, self._observers
-        move = self._all[source, row.kind, target] = _Move(
+        move = self._all[key] = _Move(
             row.action,
             Outcome.IGNORED if row.kind is ArcKind.IGNORED else Outcome.HANDLED,
             target,
@@ -63,8 +64,8 @@ class _Moves:
             target in chart.end_states,
             observers.of_steps if target is source else observers.of_arc(kind, source, target),
         )
-        is_yarns = chart is CHARTS.get(chart.name)
-        if is_yarns and row.then is None and chart.rows_for(source, kind) == [row]:
+        is_plain = chart is CHARTS.get(chart.name) and not chart.timeouts and row.then is None
+        if is_plain and chart.rows_for(source, kind) == [row]:
             self.only[source] = move
         return move
 
@@ -81,11 +82,13 @@ class EventHandlers:
     _strict: bool
 
     def build(self, kind: type[Event[Any]]) -> Handler:
-        ctx, observers, history = self._ctx, self._observers, self._history
-        entities, stand_in = ctx.entities[self._chart.name], kind if kind._has_only_id else None
-        fire = with_timeouts(self._chart, self._chart.triggers[kind])
+        chart, ctx, observers = self._chart, self._ctx, self._observers
+        entities, stand_in = ctx.entities[chart.name], kind if kind._has_only_id else None
+        # An entity that has its own `remember` must be given every step.
+        packs = self._history if chart.entity_type.remember is Entity.remember else 0
+        fire = with_timeouts(chart, chart.triggers[kind])
         fire = self._extensions.around(fire) if self._extensions else fire
-        moves = _Moves(self._chart, kind, observers)
+        moves = _Moves(chart, kind, observers)
 
         def handle(event: Event[Any], raised: bool) -> Outcome:
             entity = entities.get(event.id)
@@ -105,7 +108,9 @@ class EventHandlers:
                 entity.state = target
                 entity.ended = move.is_end
                 entity.public_state = move.shown or entity.public_state
-                entity._remember_change(ctx.now, stand_in or event, source, history)
+                if not entity._pack(ctx.now, stand_in or event, source, packs):
+                    step = Step(ctx.now, entity.id, event, source, target, move.outcome, since)
+                    entity.remember(step, self._history)
             if awaited:
                 _stop_awaiting(entity, awaited, event, target is not source and move.is_end)
             if move.subscriptions:

@@ -28,6 +28,8 @@ class Observers:
 
     def __init__(self, errors: list[Exception]) -> None:
         self._errors = errors
+        self.changes = 0
+        """How often somebody has subscribed or unsubscribed."""
         self.of_steps: Subscriptions = ()
         self._makers: tuple[tuple[ObserverMaker, AbstractEventLoop | None], ...] = ()
         # With the enum, since states of one name in two machines are equal.

@@ -5,13 +5,13 @@ from __future__ import annotations
 from collections import deque
 from collections.abc import Hashable, Mapping
 from types import MappingProxyType
-from typing import TYPE_CHECKING, Any, Protocol, TypeVar
+from typing import TYPE_CHECKING, Any, ClassVar, Protocol, TypeVar
 
-from attrs import define, field, setters
+from attrs import define
 
 from yarnsm.lifecycles.inputs import UnknownEntityError
+from yarnsm.lifecycles.running_sum import RunningSum, sums_used
 from yarnsm.records import Resource
-from yarnsm.records.resources import NOTHING, RunningSum
 
 if TYPE_CHECKING:
     from yarnsm.lifecycles.app import App
@@ -29,21 +29,15 @@ if TYPE_CHECKING:
 E = TypeVar("E")
 
 
-@define(on_setattr=setters.NO_OP)
+@sums_used
+@define
 class Totals:
     """Sums over the nodes that can be scheduled on."""
 
     nodes: int = 0
     capacity: Resource = Resource()
-    _used: RunningSum = field(default=NOTHING, converter=RunningSum)  # type: ignore[assignment]
-
-    @property
-    def used(self) -> Resource:
-        return self._used.total()
-
-    @used.setter
-    def used(self, used: Resource) -> None:
-        self._used = RunningSum(used)
+    used: Resource = Resource()
+    _used: ClassVar[RunningSum]
 
 
 class View(Protocol):

@@ -96,14 +96,16 @@ class Entity:
             self._time_before_history = spent = self._time_before_history or Counter()
             _add_stay(spent, oldest)
 
-    def _remember_change(self, time: int, event: Any, source: State, limit: int) -> None:
-        """Like `remember`, for a change just made. Its event's class may stand for the event."""
-        step = time, event, source, self.state, self.entered_at
-        if (packed := self._packed) is not None and len(packed) < _PACKED * limit:
-            packed += step
-            self.entered_at = time
-        else:
-            self.remember(_unpack(self.id, *step), limit)
+    def _pack(self, time: int, event: Any, source: State, limit: int) -> bool:
+        """Add the change just made to a packed history; False if it is no longer packed or is full.
+
+        An event's class may stand for the event.
+        """
+        if (packed := self._packed) is None or len(packed) >= _PACKED * limit:
+            return False
+        packed += time, event, source, self.state, self.entered_at
+        self.entered_at = time
+        return True
 
     def __repr__(self) -> str:
         return f"<{self.machine} {self.id} {self.state}>"

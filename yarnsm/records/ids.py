@@ -59,11 +59,6 @@ class Id(Record, WrittenAsText):
             return NotImplemented
         return self is other or self._key(self) == self._key(other)
 
-    def __ne__(self, other: object) -> bool:
-        if type(other) is not type(self):
-            return NotImplemented
-        return self is not other and self._key(self) != self._key(other)
-
     def __lt__(self, other: Self) -> bool:
         return self._key(self) < self._key(other) if type(other) is type(self) else NotImplemented
 
@@ -166,8 +161,8 @@ class ContainerId(Id):
         return self.id & _SEQUENCE_MASK
 
     def __str__(self) -> str:
-        prefix = _container_prefix(self.attempt_id, self.id >> _SEQUENCE_BITS)
-        return prefix + str(self.id & _SEQUENCE_MASK).zfill(6)
+        form = _container_form(self.attempt_id, self.id >> _SEQUENCE_BITS)
+        return form % (self.id & _SEQUENCE_MASK)
 
 
 @frozen(eq=False, repr=False, weakref_slot=False, getstate_setstate=False)
@@ -209,11 +204,11 @@ class ReservationId(Id):
 
 
 @lru_cache(maxsize=4096)  # every container of an attempt has it, in every line that is logged
-def _container_prefix(attempt_id: ApplicationAttemptId, epoch: int) -> str:
+def _container_form(attempt_id: ApplicationAttemptId, epoch: int) -> str:
     app, shown_epoch = attempt_id.application_id, f"e{epoch:02}_" if epoch > 0 else ""
     return (
         f"container_{shown_epoch}{app.cluster_timestamp}_{_padded(app.id, 4)}"
-        f"_{_padded(attempt_id.attempt_id, 2)}_"
+        f"_{_padded(attempt_id.attempt_id, 2)}_%06d"
     )
 
 

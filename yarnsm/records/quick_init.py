@@ -14,12 +14,11 @@ from typing import Any
 import attrs
 
 _FEW_FIELDS = 3
-_THAWING = """
+_INIT = """
+def __init__(self, {parameters}):
     if _type(self) is not _cls:
         return _init(self, {keywords})
-    _set_class(self, _thawed)
-    {assignments}
-    self.__class__ = _cls
+    {body}
 """
 
 
@@ -68,7 +67,7 @@ def _compile(cls: Any, init: Any, keeps_tuples: object) -> Any:
             values[field.name] = f"{field.alias} if _type({field.alias}) is _tuple else {converted}"
     if len(fields) <= _FEW_FIELDS:
         names |= {f"_set_{name}": inspect.getattr_static(cls, name).__set__ for name in values}
-        body = "; ".join(f"_set_{name}(self, {value})" for name, value in values.items()) or "pass"
+        body = [f"_set_{name}(self, {value})" for name, value in values.items()]
     else:
         thawed = {
             "__slots__": (),
@@ -76,14 +75,15 @@ def _compile(cls: Any, init: Any, keeps_tuples: object) -> Any:
         }
         names["_thawed"] = type(cls)(cls.__name__, (_Unannounced, cls), thawed)
         names["_set_class"] = vars(object)["__class__"].__set__
-        body = _THAWING.format(
-            keywords=", ".join(f"{field.alias}={field.alias}" for field in fields),
-            assignments="; ".join(f"self.{name} = {value}" for name, value in values.items()),
-        )
+        assignments = (f"self.{name} = {value}" for name, value in values.items())
+        body = ["_set_class(self, _thawed)", *assignments, "self.__class__ = _cls"]
     positional = [field.alias for field in fields if not field.kw_only]
     by_keyword = [field.alias for field in fields if field.kw_only]
-    parameters = ", ".join([*positional, *["*"] * bool(by_keyword), *by_keyword])
-    source = f"def __init__(self, {parameters}): {body}"
+    source = _INIT.format(
+        parameters=", ".join([*positional, *["*"] * bool(by_keyword), *by_keyword]),
+        keywords=", ".join(f"{field.alias}={field.alias}" for field in fields),
+        body="; ".join(body),
+    )
     exec(compile(source, f"<__init__ of {cls.__name__}>", "exec"), names)
     made = names["__init__"]
     made.__defaults__, made.__kwdefaults__ = init.__defaults__, init.__kwdefaults__

@@ -184,38 +184,6 @@ NOTHING = Resource()
 standard = lru_cache(maxsize=4096, typed=True)(Resource)
 
 
-class RunningSum:
-    """A sum of resources that changes more often than it is read."""
-
-    __slots__ = ("_custom", "_memory", "_vcores")
-
-    def __init__(self, start: Resource = NOTHING) -> None:
-        self._memory, self._vcores = start.memory, start.vcores
-        self._custom = Resource(0, 0, start.custom) if start.custom else NOTHING
-
-    def __eq__(self, other: object) -> bool:
-        return self.total() == other.total() if isinstance(other, RunningSum) else NotImplemented
-
-    def __repr__(self) -> str:
-        return repr(self.total())
-
-    def add(self, size: Resource, times: int) -> None:
-        self._memory += size.memory * times
-        self._vcores += size.vcores * times
-        if size.custom:
-            self._custom += Resource(0, 0, size.custom) * times
-
-    def total(self) -> Resource:
-        if self._custom is NOTHING:
-            return standard(self._memory, self._vcores)
-        return Resource(self._memory, self._vcores, self._custom.custom)
-
-    def left_of(self, limit: Resource) -> Resource:
-        if self._custom is NOTHING and not limit.custom:
-            return standard(limit.memory - self._memory, limit.vcores - self._vcores)
-        return limit - self.total()
-
-
 @record
 class ResourceUtilization(Record):
     pmem: int | None = None

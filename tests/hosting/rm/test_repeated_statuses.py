@@ -42,6 +42,13 @@ def test_the_answers_and_steps_are_the_same(seed):
     assert answers(seed, anew=False) == answers(seed, anew=True)
 
 
+def test_a_status_whose_id_is_no_id_is_refused_by_name():
+    rig = Rig()
+    status = r.NodeStatus(rig.node().id, 0, [r.ContainerStatus([], r.ContainerState.C_RUNNING)])
+    with pytest.raises(r.RecordError, match="container_id: expected ContainerId"):
+        rig.rm.tracker.node_heartbeat(p.NodeHeartbeatRequest(status))
+
+
 def test_the_server_reads_a_status_once_and_sees_it_change():
     attempt = r.ApplicationAttemptId(r.ApplicationId(1, 1), 1)
     a, b = (

@@ -18,6 +18,7 @@ from yarnsm.hosting.timeline import UNSTAMPED, is_newer, stamp
 from yarnsm.lifecycles import CHARTS, app, container, node
 from yarnsm.lifecycles.effects import Timer
 from yarnsm.lifecycles.node import Node
+from yarnsm.lifecycles.node.entity import Orders
 from yarnsm.protocol import NodeAction
 from yarnsm.records import (
     AppCollectorData,
@@ -196,7 +197,9 @@ class TrackerService:
         self, sender: Node, request: p.NodeHeartbeatRequest, response_id: int
     ) -> p.NodeHeartbeatResponse:
         core, version = self._core, self._core.secrets.credentials_version()
-        rare_fields = self._rare_fields(sender, request, version)
+        labels, attributes = self._describe(sender, request)
+        if request.registering_collectors:
+            self._note_collectors(request.registering_collectors)
         orders, removals = sender._pending_orders()
         response = p.NodeHeartbeatResponse(
             _NORMAL,
@@ -205,27 +208,23 @@ class TrackerService:
             containers_to_be_removed_from_nm=tuple(removals),
             container_queuing_limit=self._queuing_limit,
             token_sequence_no=version,
-            **rare_fields,
+            are_node_labels_accepted_by_rm=labels,
+            are_node_attributes_accepted_by_rm=attributes,
+            **self._rare_fields(sender, orders, request, version),
         )
         if orders or removals:
             core.send(node.DeliverOrders(sender.id))
         return response
 
     def _rare_fields(
-        self, sender: Node, request: p.NodeHeartbeatRequest, version: int
+        self, sender: Node, orders: Orders | None, request: p.NodeHeartbeatRequest, version: int
     ) -> dict[str, Any]:
         """Return those fields of the response that most heartbeats leave unset."""
         secrets = self._core.secrets
         fields: dict[str, Any] = {}
-        if request.node_labels is not None or request.node_attributes is not None:
-            labels, attributes = self._describe(sender, request)
-            fields["are_node_labels_accepted_by_rm"] = labels
-            fields["are_node_attributes_accepted_by_rm"] = attributes
-        if request.registering_collectors:
-            self._note_collectors(request.registering_collectors)
         if self._has_collectors:
             fields["app_collectors"] = self._collectors_for(sender)
-        if orders := sender._orders:  # read after its labels, whose change may lead to orders
+        if orders:
             fields.update(
                 containers_to_cleanup=sorted(orders.clean_up_containers),
                 applications_to_cleanup=orders.clean_up_apps,

@@ -12,7 +12,7 @@ _PREEMPTED, _OPPORTUNISTIC = ExitStatus.PREEMPTED.value, ExecutionType.OPPORTUNI
 
 def hold(container: RMContainer, ctx: Context) -> None:
     container.holds_resources = True
-    if (granted := container.allocation).execution_type != _OPPORTUNISTIC:
+    if (granted := container.allocation).execution_type != _OPPORTUNISTIC:  # `guaranteed` is slower
         container.node._used.add(granted.resource, 1)
         ctx.totals._used.add(granted.resource, 1)
 

@@ -11,6 +11,7 @@ from attrs import define
 from yarnsm import machine
 from yarnsm.lifecycles.inputs import YarnEntity
 from yarnsm.records import Container, ContainerId, ContainerStatus, ExecutionType, Resource
+from yarnsm.records.resources import MEMORY, VCORES
 
 if TYPE_CHECKING:
     from yarnsm.lifecycles.app import App
@@ -70,7 +71,8 @@ class RMContainer(YarnEntity):
     def resource_seconds(self, until: int) -> Mapping[str, int]:
         """Return its resource-seconds since creation, not launch, rounded down as in Hadoop."""
         held = until - self.creation_time if until > self.creation_time else 0
-        spent = self.allocation.resource.amounts()
-        for name in spent:
-            spent[name] = spent[name] * held // 1000
+        size = self.allocation.resource
+        spent = {MEMORY: size.memory * held // 1000, VCORES: size.vcores * held // 1000}
+        for entry in size.custom:
+            spent[entry.name] = entry.value * held // 1000
         return spent

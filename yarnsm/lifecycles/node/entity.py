@@ -4,11 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from operator import is_
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, ClassVar, NamedTuple
 
-from attrs import define, field, setters
+from attrs import define, field
 
 from yarnsm.lifecycles.inputs import YarnEntity
+from yarnsm.lifecycles.running_sum import RunningSum, sums_used
 from yarnsm.records import (
     ApplicationId,
     Container,
@@ -23,7 +24,6 @@ from yarnsm.records import (
     SignalContainerRequest,
 )
 from yarnsm.records import NodeState as State
-from yarnsm.records.resources import NOTHING, RunningSum
 
 if TYPE_CHECKING:
     from yarnsm.lifecycles.container import RMContainer
@@ -31,7 +31,7 @@ if TYPE_CHECKING:
 
 __all__ = ["ContainerChanges", "Node", "Orders", "State"]
 
-_Screening = tuple[Sequence[ContainerStatus], Sequence[ContainerStatus]]
+_Statuses = Sequence[ContainerStatus]
 _RUNNING = ContainerState.C_RUNNING  # looking a member up on its enum is slow
 
 
@@ -55,7 +55,8 @@ class ContainerChanges(NamedTuple):
     completed: list[tuple[ContainerId, ContainerStatus]]
 
 
-@define(eq=False, repr=False, kw_only=True, on_setattr=setters.NO_OP)
+@sums_used
+@define(eq=False, repr=False, kw_only=True)
 class Node(YarnEntity):
     """A node, as the ResourceManager knows it (Hadoop's RMNode)."""
 
@@ -71,7 +72,9 @@ class Node(YarnEntity):
     labels: tuple[str, ...] = ()
     attributes: tuple[NodeAttribute, ...] = ()
     schedulable: bool = False
-    _used: RunningSum = field(default=NOTHING, converter=RunningSum)  # type: ignore[assignment]
+    used: Resource = Resource()
+    """By guaranteed containers, the dying ones included."""
+    _used: ClassVar[RunningSum]
     containers: dict[ContainerId, RMContainer] = field(factory=dict)
     """Those that have not ended, reserved ones included."""
     dying: dict[ContainerId, RMContainer] = field(factory=dict)
@@ -93,7 +96,7 @@ class Node(YarnEntity):
     seen_completed: dict[ContainerId, None] = field(factory=dict)
     backlog: tuple[ContainerChanges, ...] = ()
     """What it said on registering again, which waits for its next heartbeat."""
-    _screened: _Screening | None = field(init=False, default=None)
+    _screened: tuple[_Statuses, _Statuses] | None = field(init=False, default=None)
     """Its last statuses and the news in them, until `seen_running` or `running_apps` changes."""
     _liveness_timer: StartTimer | None = field(init=False, default=None)
     """The effect that each heartbeat repeats."""
@@ -128,19 +131,10 @@ class Node(YarnEntity):
         return self.schedulable and self.public_state == "RUNNING"
 
     @property
-    def used(self) -> Resource:
-        """By guaranteed containers, the dying ones included."""
-        return self._used.total()
-
-    @used.setter
-    def used(self, used: Resource) -> None:
-        self._used = RunningSum(used)
-
-    @property
     def available(self) -> Resource:
         return self._used.left_of(self.capability)
 
-    def _news_in(self, statuses: Sequence[ContainerStatus]) -> Sequence[ContainerStatus]:
+    def _news_in(self, statuses: _Statuses) -> _Statuses:
         """Return the statuses that do more than repeat that a container runs."""
         if self._screened is not None:
             old, news = self._screened
@@ -152,8 +146,9 @@ class Node(YarnEntity):
             for status in statuses
             if type(status) is not ContainerStatus  # a host has yet to check it
             or status.state is not _RUNNING
-            or status.container_id not in seen
-            or status.container_id.attempt_id.application_id not in apps
+            or type(id := status.container_id) is not ContainerId
+            or id not in seen
+            or id.attempt_id.application_id not in apps
         ]
         self._screened = statuses, news
         return news

@@ -27,7 +27,8 @@ _NO_CHANGES = ContainerChanges([], [])
 
 def note_running_app(node: Node, app_id: ApplicationId, ctx: Context) -> None:
     if app_id in ctx.apps:
-        node.running_apps[app_id] = node._screened = None
+        node.running_apps[app_id] = None
+        node._screened = None
         ctx.send(to_app.AppRunningOnNode(app_id, node.id))
     else:
         node.next_orders().clean_up_apps[app_id] = None
@@ -86,7 +87,8 @@ def recover_containers(node: Node, reports: Iterable[NMContainerStatus], ctx: Co
         container_id = report.container_id
         running = report.container_state != ContainerState.C_COMPLETE
         if running:
-            node.seen_running[container_id] = node._screened = None
+            node.seen_running[container_id] = None
+            node._screened = None
         if _is_wanted(container_id, ctx):
             ctx.send(container_updates.Create(_allocation_of(report, node)))
             ctx.send(to_container.Recover(container_id, report))
