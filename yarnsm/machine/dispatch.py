@@ -34,24 +34,21 @@ class _Trigger(transitions.Event):
 
     def compile(self) -> Fire:
         """Return what takes the first row whose guard passes, or gives None if there is no row."""
-        rows = {state: [each.row for each in found] for state, found in self.transitions.items()}
-        only_rows = {state: first for state, (first, *_) in rows.items() if first.guard is None}
+        rows: dict[State, list[Row[Any, Any]]] = {
+            state: [each.row for each in found] for state, found in self.transitions.items()
+        }
 
         def fire(entity: Entity, event: Event[Any], context: Any) -> Row[Any, Any] | None:
-            row: Row[Any, Any] | None = only_rows.get(entity.state)
-            if row is None:
-                for row in rows.get(entity.state, ()):
-                    if (guard := row.guard) is None or guard(entity, event, context):
-                        break
-                else:
-                    return None
-            if row.then is not None:
-                entity.bound_for = row.then
-            if (action := row.action) is not None:
-                action(entity, event, context)  # sees the old state, as in Hadoop
-            if row.target is not None:
-                entity.state = row.target
-            return row
+            for row in rows.get(entity.state, ()):
+                if (guard := row.guard) is None or guard(entity, event, context):
+                    if row.then is not None:
+                        entity.bound_for = row.then
+                    if (action := row.action) is not None:
+                        action(entity, event, context)  # sees the old state, as in Hadoop
+                    if row.target is not None:
+                        entity.state = row.target
+                    return row
+            return None
 
         return with_own_code(fire)
 

@@ -161,8 +161,8 @@ class ContainerId(Id):
         return self.id & _SEQUENCE_MASK
 
     def __str__(self) -> str:
-        form = _container_form(self.attempt_id, self.id >> _SEQUENCE_BITS)
-        return form % (self.id & _SEQUENCE_MASK)
+        prefix = _container_prefix(self.attempt_id, self.id >> _SEQUENCE_BITS)
+        return prefix + str(self.id & _SEQUENCE_MASK).zfill(6)
 
 
 @frozen(eq=False, repr=False, weakref_slot=False, getstate_setstate=False)
@@ -204,11 +204,11 @@ class ReservationId(Id):
 
 
 @lru_cache(maxsize=4096)  # every container of an attempt has it, in every line that is logged
-def _container_form(attempt_id: ApplicationAttemptId, epoch: int) -> str:
+def _container_prefix(attempt_id: ApplicationAttemptId, epoch: int) -> str:
     app, shown_epoch = attempt_id.application_id, f"e{epoch:02}_" if epoch > 0 else ""
     return (
         f"container_{shown_epoch}{app.cluster_timestamp}_{_padded(app.id, 4)}"
-        f"_{_padded(attempt_id.attempt_id, 2)}_%06d"
+        f"_{_padded(attempt_id.attempt_id, 2)}_"
     )
 
 

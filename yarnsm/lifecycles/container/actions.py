@@ -90,7 +90,7 @@ def recover_completed(container: RMContainer, event: events.Recover, ctx: Contex
 
 def complete(container: RMContainer, event: events.Finished, ctx: Context) -> None:
     container.has_process, status = False, event.status
-    is_own = status.container_id is container.id or status.container_id == container.id
+    is_own = status.container_id == container.id
     if not is_own or status.state is None:
         status = _as_complete(status, container)
     _finish(container, status, ctx, late=container.is_master and ctx.settings.late_master_exit)

@@ -71,7 +71,7 @@ class RMContainer(YarnEntity):
     def resource_seconds(self, until: int) -> Mapping[str, int]:
         """Return its resource-seconds since creation, not launch, rounded down as in Hadoop."""
         held = until - self.creation_time if until > self.creation_time else 0
-        size = self.allocation.resource
+        size = self.allocation.resource  # `amounts` is slower, and every container ends here
         spent = {MEMORY: size.memory * held // 1000, VCORES: size.vcores * held // 1000}
         for entry in size.custom:
             spent[entry.name] = entry.value * held // 1000
